@@ -1,0 +1,1 @@
+"""Variables, formulas, staging rules and established scores."""

@@ -1,0 +1,30 @@
+"""Every variable, declared once. Forms, file intake, templates and the data dictionary all read this."""
+
+from collections.abc import Iterable
+
+from ..variable import Variable
+from . import body, cardiac, history, laboratory, muscle
+
+CATALOG: dict[str, Variable] = {
+    variable.key: variable for part in (body, laboratory, muscle, cardiac, history) for variable in part.VARIABLES
+}
+
+
+def with_sources(keys: Iterable[str], asked_only: bool = False) -> tuple[str, ...]:
+    """The variables and all that they are derived from, each after its sources."""
+    ordered: dict[str, None] = {}
+    for key in keys:
+        derivation = CATALOG[key].derivation
+        if derivation and (derivation.asked or not asked_only):
+            ordered |= dict.fromkeys(with_sources(derivation.inputs, asked_only))
+        ordered[key] = None
+    return tuple(ordered)
+
+
+def in_catalog_order(keys: Iterable[str]) -> tuple[str, ...]:
+    wanted = set(keys)
+    return tuple(key for key in CATALOG if key in wanted)
+
+
+def labels(keys: Iterable[str]) -> str:
+    return ", ".join(CATALOG[key].label for key in keys)

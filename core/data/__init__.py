@@ -1,0 +1,1 @@
+"""Files, forms, open sources and simulations, turned into cohorts."""

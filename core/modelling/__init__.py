@@ -1,0 +1,1 @@
+"""Preprocessing, selectors and learners."""

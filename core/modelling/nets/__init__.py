@@ -1,0 +1,1 @@
+"""The neural networks: the only code that needs PyTorch."""

@@ -1,0 +1,1 @@
+"""The papers' ways of choosing predictors."""

@@ -1,0 +1,1 @@
+"""Tables and figures, and the pages, slides and reports made from them."""

@@ -1,0 +1,1 @@
+"""Bundles, and scoring and explaining with them."""

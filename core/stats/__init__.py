@@ -1,0 +1,1 @@
+"""Statistics of predictions. Arrays in; arrays or tables out."""

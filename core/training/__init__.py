@@ -1,0 +1,1 @@
+"""The one engine: a study and a cohort in, a bundle out."""
