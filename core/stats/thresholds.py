@@ -1,0 +1,145 @@
+"""What follows from flagging everyone whose risk is at or above a threshold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .intervals import Array, likelihood_ratio, ratio, wilson
+
+# Steps of 0.1%: a rule's threshold can be read out and typed back in.
+GRID = np.arange(1001) / 1000
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Two-by-two tables, one for each threshold. Every threshold metric derives from these counts."""
+
+    tp: Array
+    fp: Array
+    fn: Array
+    tn: Array
+
+    @classmethod
+    def at(cls, truth: Array, risk: Array, thresholds: Any) -> "Confusion":
+        cases, others = np.sort(risk[truth]), np.sort(risk[~truth])
+        fn, tn = np.searchsorted(cases, thresholds), np.searchsorted(others, thresholds)
+        return cls(len(cases) - fn, len(others) - tn, fn, tn)
+
+    @classmethod
+    def expected(cls, sensitivity: Any, specificity: Any, prevalence: float, people: float = 1000) -> "Confusion":
+        cases, others = people * prevalence, people * (1 - prevalence)
+        return cls(cases * sensitivity, others * (1 - specificity), cases * (1 - sensitivity), others * specificity)
+
+    def per_thousand(self, prevalence: float | None = None) -> "Confusion":
+        """The same sensitivity and specificity in 1,000 people, at this or another prevalence."""
+        rate = float(np.ravel(self.cases / self.n)[0]) if prevalence is None else prevalence
+        return Confusion.expected(self.sensitivity, self.specificity, rate)
+
+    def whole_people(self) -> "Confusion":
+        """Rounded so that the four cells keep their total and the number of cases."""
+        cases, n = np.round(self.cases), np.round(self.n)
+        tp, fp = np.minimum(np.round(self.tp), cases), np.minimum(np.round(self.fp), n - cases)
+        return Confusion(tp, fp, cases - tp, n - cases - fp)
+
+    @property
+    def cases(self) -> Array:
+        return self.tp + self.fn
+
+    @property
+    def others(self) -> Array:
+        return self.fp + self.tn
+
+    @property
+    def flagged(self) -> Array:
+        return self.tp + self.fp
+
+    @property
+    def n(self) -> Array:
+        return self.cases + self.others
+
+    @property
+    def sensitivity(self) -> Array:
+        return ratio(self.tp, self.cases)
+
+    @property
+    def specificity(self) -> Array:
+        return ratio(self.tn, self.others)
+
+    @property
+    def ppv(self) -> Array:
+        return ratio(self.tp, self.flagged)
+
+    @property
+    def npv(self) -> Array:
+        return ratio(self.tn, self.tn + self.fn)
+
+    @property
+    def accuracy(self) -> Array:
+        return ratio(self.tp + self.tn, self.n)
+
+    @property
+    def f1(self) -> Array:
+        return ratio(2 * self.tp, self.flagged + self.cases)
+
+    @property
+    def youden(self) -> Array:
+        return self.sensitivity + self.specificity - 1
+
+    @property
+    def mcc(self) -> Array:
+        margins = 1.0 * self.flagged * self.cases * self.others * (self.tn + self.fn)
+        return ratio(1.0 * self.tp * self.tn - 1.0 * self.fp * self.fn, np.sqrt(margins))
+
+    def net_benefit(self, thresholds: Any) -> Array:
+        """Cases found less false alarms weighted by the threshold's odds, for each person (Vickers and Elkin, 2006)."""
+        return (self.tp - self.fp * ratio(thresholds, 1 - np.asarray(thresholds))) / self.n
+
+    def flag_everyone(self) -> "Confusion":
+        return Confusion(self.cases, self.others, self.cases * 0, self.others * 0)
+
+    def with_intervals(self) -> dict[str, tuple[Array, Array, Array]]:
+        return {
+            "sensitivity": wilson(self.tp, self.cases),
+            "specificity": wilson(self.tn, self.others),
+            "ppv": wilson(self.tp, self.flagged),
+            "npv": wilson(self.tn, self.tn + self.fn),
+            "lr_positive": likelihood_ratio(self.tp, self.cases, self.fp, self.others),
+            "lr_negative": likelihood_ratio(self.fn, self.cases, self.tn, self.others),
+        }
+
+
+@dataclass(frozen=True)
+class ThresholdRule:
+    key: str
+    label: str
+    merit: Callable[[Confusion], Array]
+
+    def __call__(self, truth: Array, risk: Array) -> float:
+        """The best threshold on the grid. Of equally good tables, the one that misses fewest cases wins; of the
+        thresholds that give that table, the highest."""
+        counts = Confusion.at(truth, risk, GRID)
+        merit = np.nan_to_num(self.merit(counts), nan=-2)
+        first = np.flatnonzero(merit >= merit.max() - 1e-12)[0]
+        return float(GRID[np.flatnonzero(counts.flagged == counts.flagged[first])[-1]])
+
+
+YOUDEN = ThresholdRule("youden", "Youden index", lambda counts: counts.youden)
+BEST_MCC = ThresholdRule("mcc", "Best MCC", lambda counts: counts.mcc)
+SENSITIVE = ThresholdRule(
+    "sensitive",
+    "At least 95% sensitivity",
+    lambda counts: np.where(20 * counts.fn <= counts.cases, counts.specificity, -1),
+)
+SCREENING = ThresholdRule(
+    "screening",
+    "Screening: under 5% missed",
+    lambda counts: np.where(20 * counts.fn < counts.cases, counts.specificity, -1),
+)
+BEST_ACCURACY = ThresholdRule("optimal", "Optimal: best accuracy", lambda counts: counts.accuracy)
+
+
+def harm_benefit_threshold(false_alarms_per_case: float) -> float:
+    """The risk at which flagging breaks even, if finding one case is worth this many false alarms."""
+    return 1 / (1 + false_alarms_per_case)
