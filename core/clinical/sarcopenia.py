@@ -45,7 +45,7 @@ def with_estimated_mass(values: Values) -> Values:
     return values.replace({"asmi": values["estimated_asmi"], "mass_method": 1})
 
 
-def wen_margin(values: Values, women: float) -> Array:
+def wen_margin(values: Values, women: float | Array) -> Array:
     """How far the estimated index lies above its cut-off, in kg/m2."""
     return values["estimated_asmi"] - by_sex(values["sex"], 7.0, women)
 

@@ -50,6 +50,8 @@ class Derivation:
     tolerance: float = 0.1
     # False where only survey files hold the inputs, so a form asks for the result instead.
     asked: bool = True
+    # False where nobody has the result to hand, so a form asks only for the inputs.
+    typed: bool = True
 
 
 @dataclass(frozen=True)

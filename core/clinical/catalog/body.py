@@ -62,7 +62,7 @@ VARIABLES = (
         Unit("m²"),
         0.8,
         3.6,
-        derivation=derived(bsa_du_bois_m2, "weight", "height"),
+        derivation=derived(bsa_du_bois_m2, "weight", "height", typed=False),
         group=_SIZE,
     ),
 )

@@ -27,7 +27,7 @@ VARIABLES = (
         OXYGEN,
         5,
         30,
-        derivation=derived(predicted_threshold_vo2, "age", "sex"),
+        derivation=derived(predicted_threshold_vo2, "age", "sex", typed=False),
     ),
     number(
         "predicted_peak_vo2",
@@ -35,7 +35,7 @@ VARIABLES = (
         OXYGEN,
         5,
         50,
-        derivation=derived(predicted_peak_vo2, "age", "sex"),
+        derivation=derived(predicted_peak_vo2, "age", "sex", typed=False),
     ),
     yes_no("ischaemic", "Ischaemic cause", "ischemic", "icm", "cad"),
     yes_no("sinus_rhythm", "Sinus rhythm"),

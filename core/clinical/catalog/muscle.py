@@ -108,7 +108,7 @@ VARIABLES = (
         MASS,
         0,
         80,
-        derivation=derived(asm_wen_kg, "weight", "height", "age", "sex"),
+        derivation=derived(asm_wen_kg, "weight", "height", "age", "sex", typed=False),
         group=_MUSCLE,
     ),
     number(
@@ -117,7 +117,7 @@ VARIABLES = (
         INDEX,
         0,
         30,
-        derivation=derived(per_height_squared, "estimated_asm", "height"),
+        derivation=derived(per_height_squared, "estimated_asm", "height", typed=False),
         group=_MUSCLE,
     ),
     # The rest of the Korean study's 31 features, under its own column names.

@@ -1,0 +1,123 @@
+"""A cohort: checked values in canonical units, and where they came from. One patient is a one-row cohort."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..clinical.catalog import CATALOG, labels, with_sources
+from ..clinical.values import Array, Values
+from .notes import Note, Severity, applying
+
+# Pairs in which the first cannot be the larger.
+_ORDERED = (
+    ("dbp", "sbp"),
+    ("hdl", "total_cholesterol"),
+    ("lvesd", "lvedd"),
+    ("vo2_rest", "vo2_r1"),
+    ("vo2_r1", "peak_vo2"),
+    ("asm", "weight"),
+)
+# A typed value this close to the derived one differs only by rounding.
+_ROUNDING = 0.03
+
+
+@dataclass(frozen=True)
+class Cohort:
+    values: Values
+    notes: tuple[Note, ...] = ()
+    # Level numbers, from 0 for the best.
+    outcome: Array | None = None
+    # The people at the start, then those left out by each reason in turn.
+    flow: tuple[tuple[str, int], ...] = ()
+    # Eligible people who were left out for missing data, to compare with those kept.
+    incomplete: Values | None = None
+    source_hashes: Mapping[str, str] = field(default_factory=dict)
+
+    def digest(self) -> str:
+        """Identifies the data without holding any of it."""
+        digest = hashlib.sha256(np.asarray(self.outcome, dtype="<i8").tobytes())
+        for key in sorted(self.values):
+            digest.update(key.encode() + np.nan_to_num(self.values[key], nan=-1).round(6).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+
+def checked(values: Values, wanted: Iterable[str], notes: Iterable[Note] = ()) -> Cohort:
+    """Derive what is wanted from what was given, and refuse rows that contradict themselves."""
+    found = list(notes)
+    for key in with_sources(wanted):
+        values, about = _derive(values, key)
+        found += about
+    for smaller, larger in _ORDERED:
+        if smaller in values and larger in values:
+            text = f"{CATALOG[smaller].label} cannot be above {CATALOG[larger].label}."
+            found.append(Note.where(values[smaller] > values[larger], Severity.REFUSED, text, smaller))
+    return Cohort(values, applying(found))
+
+
+def _derive(values: Values, key: str) -> tuple[Values, list[Note]]:
+    """The derived value wins over a typed one, so that a model always gets the formula it was trained on."""
+    variable = CATALOG[key]
+    derivation = variable.derivation
+    if derivation is None or not any(source in values for source in derivation.inputs):
+        return values, []
+    result, typed = np.round(derivation.compute(values), 9), values[key]
+    if np.isnan(result).all():
+        return values, []
+    sources, gap = labels(derivation.inputs), np.abs(typed - result)
+    impossible = ~np.isnan(result) & ~variable.possible(result)
+    contradicted = ~impossible & (gap > derivation.tolerance * np.abs(result))
+    notes = [
+        Note.where(
+            impossible,
+            Severity.REFUSED,
+            f"{variable.label}, worked out from {sources}, is outside {variable.range_text(variable.unit)}. Check those.",
+            key,
+        ),
+        Note.where(
+            contradicted,
+            Severity.REFUSED,
+            f"{variable.label} contradicts {sources}. Correct or clear one of them.",
+            key,
+        ),
+        Note.where(
+            ~impossible & ~contradicted & (gap > _ROUNDING * np.abs(result)),
+            Severity.WARNING,
+            f"{variable.label} was worked out from {sources}; the value given differs and was not used.",
+        ),
+    ]
+    return values.replace({key: np.where(impossible, np.nan, np.where(np.isnan(result), typed, result))}), notes
+
+
+def cleaned(columns: Mapping[str, Array], derive: Iterable[str] = ()) -> Values:
+    """A source's columns, with impossible values made unknown and the named variables derived."""
+    values = Values(columns)
+    values = values.replace({key: np.where(CATALOG[key].possible(values[key]), values[key], np.nan) for key in values})
+    return checked(values, derive).values
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    reason: str
+    rows: Array
+    for_missing_data: bool = False
+
+
+def under_age(values: Values, years: int) -> Exclusion:
+    """A child's age is outside the catalog's range, and so is unknown."""
+    return Exclusion(f"Under {years}", ~(values["age"] >= years))
+
+
+def enrol(
+    values: Values, outcome: Array, start: str, exclusions: Sequence[Exclusion], source_hashes: Mapping[str, str]
+) -> Cohort:
+    kept, incomplete = np.ones(values.rows, dtype=bool), np.zeros(values.rows, dtype=bool)
+    flow = [(start, values.rows)]
+    for exclusion in exclusions:
+        leaving = kept & exclusion.rows
+        flow.append((exclusion.reason, int(leaving.sum())))
+        incomplete |= leaving & exclusion.for_missing_data
+        kept &= ~leaving
+    left_out = values.take(incomplete) if incomplete.any() else None
+    return Cohort(values.take(kept), (), outcome[kept].astype(int), tuple(flow), left_out, dict(source_hashes))

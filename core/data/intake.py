@@ -1,0 +1,77 @@
+"""A patient list to a cohort. One bad cell refuses its own row and no other."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..clinical.values import Array, Values
+from ..errors import InputError
+from .cells import CellReader
+from .cohort import Cohort, checked
+from .matching import Match
+from .notes import Note, Severity
+from .table import Table
+
+OVERFLOW = "This row has more cells than the header, so its values may be under the wrong columns."
+
+
+def read_distinct(
+    column: pd.Series,
+    read: Callable[[str], float],
+    accept: Callable[[Array], Array] | None = None,
+    decimal: str | None = None,
+) -> tuple[Array, tuple[str, ...], Array]:
+    """A column's values, the errors in it, and each row's error or -1. Each distinct text is read once.
+
+    `accept` converts plain numbers in bulk, giving NaN for any that `read` should look at.
+    """
+    position, distinct = pd.factorize(column)
+    values, fault, messages = np.full(len(distinct), np.nan), np.full(len(distinct), -1, dtype=np.int32), []
+    if accept:
+        mark = "," if decimal == "," else r"\."
+        simple = np.asarray(distinct.str.fullmatch(rf"[0-9]{{1,15}}({mark}[0-9]+)?"), dtype=bool)
+        values[simple] = accept(distinct[simple].str.replace(",", ".").astype("float64[pyarrow]").to_numpy(float))
+    remaining = np.flatnonzero(np.isnan(values))
+    for index, text in zip(remaining, distinct[remaining].tolist(), strict=True):
+        try:
+            values[index] = read(text)
+        except InputError as error:
+            fault[index] = len(messages)
+            messages.append(str(error))
+    return values[position], tuple(messages), fault[position]
+
+
+def _read_column(column: pd.Series, reader: CellReader) -> tuple[Array, list[Note]]:
+    variable = reader.variable
+
+    def accept(numbers: Array) -> Array:
+        canonical = reader.unit.to_canonical(numbers)
+        return np.where(variable.possible(canonical), canonical, np.nan)
+
+    values, messages, fault = read_distinct(column, reader, None if variable.levels else accept, reader.decimal)
+    notes = [Note(Severity.REFUSED, messages, fault, variable.key)]
+    if variable.levels:
+        return values, notes
+    stated_rules = {
+        r"\s*[<>≤≥].*": reader.below_limit
+        and f"{variable.label} was given as a limit and read by the rule '{reader.below_limit}'.",
+        r"\s*[1-9][0-9]{0,2}\.[0-9]{3}\s*": reader.decimal == ","
+        and f"{variable.label}: the point was read as a thousands mark.",
+        r"\s*[1-9][0-9]{0,2},[0-9]{3}\s*": reader.decimal == "."
+        and f"{variable.label}: the comma was read as a thousands mark.",
+    }
+    for pattern, text in stated_rules.items():
+        if text:
+            notes.append(Note.where(column.str.fullmatch(pattern).to_numpy(bool) & (fault < 0), Severity.WARNING, text))
+    return values, notes
+
+
+def read_patients(table: Table, matches: Sequence[Match], wanted: Iterable[str]) -> Cohort:
+    if questions := [match.question for match in matches if match.question]:
+        raise InputError(" ".join(questions))
+    columns, notes = {}, [Note.where(table.overflowing, Severity.REFUSED, OVERFLOW)]
+    for match in matches:
+        columns[match.reader.variable.key], about = _read_column(table.column(match.name), match.reader)
+        notes += about
+    return checked(Values(columns, len(table.cells)), wanted, notes)

@@ -1,0 +1,150 @@
+"""Deciding how each column of a patient list is read, and asking where the file does not say."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from ..clinical.catalog import CATALOG, with_sources
+from ..clinical.variable import YES_NO, Variable, plain
+from ..errors import InputError
+from .cells import BELOW_LIMIT, CellReader, code_of, is_missing
+from .headers import Meaning, patient_glossary
+from .table import Table
+
+# Fewer values than this say too little about a column's unit; they are judged one by one.
+_ENOUGH_TO_JUDGE = 5
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What the user says about a file."""
+
+    # Header to variable key; an empty key ignores the column.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # Variable key to unit.
+    units: Mapping[str, str] = field(default_factory=dict)
+    # Variable key to the meaning of each code, such as {"sex": {"1": "male", "2": "female"}}.
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    decimal: str | None = None
+    below_limit: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if unknown := {*filter(None, self.columns.values()), *self.units, *self.codes} - CATALOG.keys():
+            raise InputError(f"There is no variable {', '.join(sorted(unknown))}. `riskdesk variables` lists them.")
+        if self.decimal not in (None, ".", ","):
+            raise InputError('The decimal mark must be "." or ",".')
+        if self.below_limit not in (None, *BELOW_LIMIT):
+            raise InputError(f"A value such as <0.5 can be taken as: {', '.join(BELOW_LIMIT)}.")
+
+
+@dataclass(frozen=True)
+class Match:
+    name: str
+    reader: CellReader
+    survey: str | None = None
+    # Why the column cannot be read yet, and how to settle it.
+    question: str | None = None
+
+
+def find_column(table: Table, name: str) -> str:
+    found = [
+        other
+        for other, header in zip(table.names, table.headers, strict=True)
+        if plain(name) in (plain(other), plain(header))
+    ]
+    if len(found) > 1 and name in found and (name not in table.headers or table.headers.count(name) == 1):
+        return name
+    if len(found) == 1 or (found and all(table.column(other).equals(table.column(found[0])) for other in found)):
+        return found[0]
+    if found:
+        raise InputError(f'Several columns are called "{name}". Rename one of them.')
+    raise InputError(f'There is no column "{name}". The columns are: {", ".join(table.names[:40])}.')
+
+
+def decimal_mark(columns: Iterable[pd.Series]) -> str | None:
+    """The mark that the file's unambiguous numbers use, if they agree."""
+    marks = set()
+    for column in columns:
+        texts = pd.Series(column.unique()[:5000]).str.strip()
+        clear = texts[texts.str.fullmatch(r"-?(\d*[.,](\d{1,2}|\d{4,})|0[.,]\d+) ?%?")]
+        marks |= {mark for mark in ".," if clear.str.contains(mark, regex=False).any()}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def match_columns(table: Table, wanted: Iterable[str], answers: Answers) -> list[Match]:
+    glossary, readable = patient_glossary(table.headers), with_sources(wanted)
+    told = {name if name in table.names else find_column(table, name): key for name, key in answers.columns.items()}
+    meanings = {}
+    for name, header, unit in zip(table.names, table.headers, table.units, strict=True):
+        meaning = glossary(header)
+        if name in told:
+            same = meaning and meaning.variable.key == told[name]
+            meaning = meaning if same else Meaning(CATALOG[told[name]]) if told[name] else None
+        elif meaning and meaning.variable.key in told.values():
+            continue
+        if meaning and meaning.variable.key in readable:
+            meanings[name] = replace(meaning, unit=meaning.unit or (unit if plain(unit) else None))
+    decimal = answers.decimal or decimal_mark(table.column(name) for name in meanings)
+    matches: dict[str, Match] = {}
+    for name, meaning in meanings.items():
+        match = _match(table.column(name), name, meaning, replace(answers, decimal=decimal))
+        first = matches.setdefault(meaning.variable.key, match)
+        if first is not match and not (
+            first.reader == match.reader and table.column(name).equals(table.column(first.name))
+        ):
+            question = (
+                f'Columns "{first.name}" and "{name}" both look like {meaning.variable.label}. '
+                f'Say which to use (--column "{first.name}={meaning.variable.key}").'
+            )
+            matches[name] = replace(match, question=question)
+    return list(matches.values())
+
+
+def _match(column: pd.Series, name: str, meaning: Meaning, answers: Answers) -> Match:
+    variable = meaning.variable
+    stated = None if variable.levels else answers.units.get(variable.key, meaning.unit)
+    unit = variable.find_unit(stated) if stated else variable.unit
+    codes = {code_of(code): level for code, level in answers.codes.get(variable.key, meaning.codes).items()}
+    reader = CellReader(variable, unit or variable.unit, codes, answers.decimal, answers.below_limit)
+    question = None
+    if unit is None:
+        known = ", ".join(unit.name for unit in variable.units)
+        question = f'Column "{name}" is in "{stated}", but {variable.label} can be in {known}. Give its unit (--unit {variable.key}=UNIT).'
+    elif variable.levels and not codes:
+        question = _about_codes(column, name, variable)
+    elif not variable.levels and not stated:
+        question = _about_unit(column, name, variable)
+    return Match(name, reader, meaning.survey, question)
+
+
+def _about_codes(column: pd.Series, name: str, variable: Variable) -> str | None:
+    found = sorted({code_of(text) for text in column.unique()[:1000] if not is_missing(text)})
+    if not found or not all(code.isdecimal() for code in found):
+        return None
+    # 0 and 1 mean no and yes everywhere. Among 1s and 2s, a 1 may mean either.
+    if variable.levels == YES_NO and ("0" in found or "2" not in found):
+        return None
+    example = ",".join(f"{code}=..." for code in found[:3])
+    return (
+        f'Column "{name}" is coded as {", ".join(found[:12])}. Say what each code means, out of '
+        f'{", ".join(variable.levels)} (--codes "{variable.key}:{example}").'
+    )
+
+
+def _about_unit(column: pd.Series, name: str, variable: Variable) -> str | None:
+    sample = column.iloc[:: max(1, len(column) // 5000)].str.replace(",", ".")
+    numbers = pd.to_numeric(sample, errors="coerce").dropna()
+    if len(numbers) < _ENOUGH_TO_JUDGE:
+        return None
+    low, high = variable.usual or (variable.low, variable.high)
+    median = float(np.median(numbers))
+    fitting = [unit.name for unit in variable.units if low <= unit.to_canonical(median) <= high]
+    if not fitting or variable.unit.name in fitting:
+        return None
+    return (
+        f'Column "{name}" has no unit, and its values fit {fitting[0]} better than {variable.unit.name}. '
+        f'Put the unit in the header, or give it (--unit "{variable.key}={fitting[0]}").'
+    )

@@ -1,0 +1,133 @@
+"""NHANES 1999-2008 (US National Center for Health Statistics) in the catalog's variables."""
+
+import numpy as np
+import pandas as pd
+
+from ..clinical.catalog.declare import either
+from ..errors import InputError
+from .sources import Sources
+
+CYCLES = {1999: "", 2001: "_B", 2003: "_C", 2005: "_D", 2007: "_E"}
+_EVERY_CYCLE = ("DEMO", "BMX", "BPX", "BPQ", "DIQ", "MCQ", "SMQ", "ALQ", "VIQ", "AUQ")
+_LATER_LABORATORY = ("TCHOL", "HDL", "TRIGLY", "GLU", "GHB", "CRP", "ALB_CR", "BIOPRO", "CBC")
+_EARLIER_LABORATORY = ("L13", "L13AM", "L10AM", "L10", "L11", "L16", "L40", "L25")
+_OTHER_TABLES = {
+    1999: ("LAB13", "LAB13AM", "LAB10AM", "LAB10", "LAB11", "LAB16", "LAB18", "LAB25", "MSX"),
+    2001: (*_EARLIER_LABORATORY, "MSX"),
+    2003: _EARLIER_LABORATORY,
+    2005: _LATER_LABORATORY,
+    2007: _LATER_LABORATORY,
+}
+# Where a measurement's name changed between cycles, the first that a person has is used.
+_MEASURED = {
+    "age": ("RIDAGEYR",),
+    "height": ("BMXHT",),
+    "weight": ("BMXWT",),
+    "waist": ("BMXWAIST",),
+    "calf": ("BMXCALF",),
+    "arm": ("BMXARMC",),
+    "total_cholesterol": ("LBXTC",),
+    "hdl": ("LBDHDL", "LBXHDD", "LBDHDD"),
+    "triglycerides": ("LBXTR", "LBXSTR"),
+    "creatinine": ("LBXSCR", "LBDSCR"),
+    "hba1c": ("LBXGH",),
+    "glucose": ("LBXSGL",),
+    "uric_acid": ("LBXSUA",),
+    "bun": ("LBXSBU",),
+    "albumin": ("LBXSAL",),
+    "platelets": ("LBXPLTSI",),
+    "wbc": ("LBXWBCSI",),
+    "hemoglobin": ("LBXHGB",),
+    "rdw": ("LBXRDW",),
+    "knee_force": ("MSDPF",),
+}
+_ANSWERED = {
+    "hypertension": ("BPQ020",),
+    "cancer": ("MCQ220",),
+    "asthma": ("MCQ010",),
+    "arthritis": ("MCQ160A",),
+    "liver_disease": ("MCQ160L",),
+    "drinker": ("ALQ100", "ALD100", "ALQ101"),
+}
+# The codebooks' corrections to standardised creatinine: slope and intercept.
+_CREATININE = {1999: (1.013, 0.147), 2005: (0.978, -0.016)}
+_WALK_METRES = 6.096
+
+
+def _tables(sources: Sources, year: int) -> pd.DataFrame:
+    names = (f"nhanes/{table}{CYCLES[year]}.csv.xz" for table in (*_EVERY_CYCLE, *_OTHER_TABLES[year]))
+    tables = [pd.read_csv(sources.path(name), index_col="SEQN", low_memory=False) for name in names]
+    joined = pd.concat(tables, axis=1).loc[tables[0].index]
+    return joined.loc[:, ~joined.columns.duplicated()]
+
+
+def _cycle(sources: Sources, year: int) -> pd.DataFrame:
+    raw = _tables(sources, year)
+
+    def first(*names: str) -> pd.Series:
+        return raw.reindex(columns=list(names)).astype(float).bfill(axis=1).iloc[:, 0]
+
+    def coded(names: tuple[str, ...], yes: tuple[int, ...] = (1,), no: tuple[int, ...] = (2,)) -> pd.Series:
+        return first(*names).map(dict.fromkeys(yes, 1.0) | dict.fromkeys(no, 0.0))
+
+    def follow_up(name: str, yes: tuple[int, ...] = (1,), no: tuple[int, ...] = (2,)) -> pd.Series:
+        """A question that is skipped after an earlier no."""
+        return coded((name,), yes, no).mask(raw[name].isna(), 0)
+
+    def any_yes(*names: str) -> pd.Series:
+        return pd.concat([coded((name,)) for name in names], axis=1).max(axis=1)
+
+    people = pd.DataFrame({key: first(*names) for key, names in _MEASURED.items()})
+    people = people.assign(**{key: coded(names) for key, names in _ANSWERED.items()})
+    slope, intercept = _CREATININE.get(year, (1, 0))
+    # From 2005 the hearing question has two more grades of good.
+    hearing = coded(("AUQ130",), (3, 4), (1, 2)) if year < 2005 else coded(("AUQ131",), (5, 6), (1, 2, 3, 4))
+    people = people.assign(
+        sex=coded(("RIAGENDR",)),
+        sbp=raw[[f"BPXSY{n}" for n in range(1, 5)]].mean(axis=1),
+        dbp=raw[[f"BPXDI{n}" for n in range(1, 5)]].where(lambda readings: readings >= 1).mean(axis=1),
+        creatinine=people["creatinine"] * slope + intercept,
+        crp=raw["LBXCRP"] * 10,
+        uacr=100 * raw["URXUMA"] / raw["URXUCR"],
+        # The fasting weight is zero for those in the morning sample who had not fasted.
+        fasting_glucose=raw["LBXGLU"].where(raw["WTSAF2YR"] >= 1),
+        cvd=any_yes(*(f"MCQ160{letter}" for letter in "BCDEF")),
+        lung_disease=any_yes("MCQ160G", "MCQ160K"),
+        diabetes=coded(("DIQ010",), no=(2, 3)),
+        bp_treated=follow_up("BPQ050A"),
+        statin=follow_up("BPQ100D"),
+        smoker=follow_up("SMQ040", (1, 2), (3,)),
+        vision_problem=coded(("VIQ030", "VIQ031"), (4, 5), (1, 2, 3)),
+        hearing_problem=hearing,
+        married=coded(("DMDMARTL",), (1, 6), (2, 3, 4, 5)),
+        education=raw["DMDEDUC2"].map({1: 0, 2: 0, 3: 1, 4: 2, 5: 2}),
+        gait_speed=_WALK_METRES / first("MSXWTIME", "MSXW20TM"),
+    )
+    chronic = people[["diabetes", "cancer", "lung_disease", "liver_disease", "arthritis", "asthma"]]
+    return people.assign(
+        comorbidity=chronic.max(axis=1),
+        sensory_problem=either(people["vision_problem"].to_numpy(), hearing.to_numpy()),
+    )
+
+
+def participants(sources: Sources, years: tuple[int, ...]) -> pd.DataFrame:
+    return pd.concat([_cycle(sources, year) for year in years])
+
+
+def cardiovascular_death(sources: Sources, years: tuple[int, ...], months: int) -> pd.Series:
+    """1 for death from heart disease or stroke within `months` of the examination. Unlinked people are absent."""
+    spans = {"SEQN": (0, 6), "eligible": (14, 15), "dead": (15, 16), "cause": (16, 19), "months": (45, 48)}
+    paths = (sources.path(f"nhanes/NHANES_{year}_{year + 1}_MORT_2019_PUBLIC.dat") for year in years)
+    linked = pd.concat(
+        pd.read_fwf(path, colspecs=list(spans.values()), names=list(spans), na_values=".", index_col="SEQN")
+        for path in paths
+    ).query("eligible == 1 and months >= 0")
+    return (linked["dead"].eq(1) & linked["cause"].isin((1, 5)) & linked["months"].le(months)).astype(float)
+
+
+def with_limb_mass(sources: Sources, people: pd.DataFrame) -> pd.DataFrame:
+    """Adds DXA limb lean mass from the dcData copy, whose row number is the participant's."""
+    scans = sources.r_table("nhanes/NCHS.rda", "NCHS").reindex(people.index)
+    if np.nanmax(np.abs(scans["weight"].to_numpy(float) - people["weight"].to_numpy())) > 0.11:
+        raise InputError("The DXA table's rows do not line up with the NHANES participants.")
+    return people.assign(asm=scans["llean"].to_numpy(float), mass_method=0)

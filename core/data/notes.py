@@ -1,0 +1,57 @@
+"""Messages about particular patients, held by column so that a million rows stay cheap."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ..clinical.values import Array
+
+
+class Severity(IntEnum):
+    OK = 0
+    WARNING = 1
+    REFUSED = 2
+
+
+@dataclass(frozen=True)
+class Note:
+    severity: Severity
+    texts: tuple[str, ...]
+    # For each row, its position in `texts`, or -1 where the note does not apply.
+    which: Array
+    # The box that the message belongs at, if the fault lies in one.
+    variable: str | None = None
+
+    @classmethod
+    def where(cls, rows: Array, severity: Severity, text: str, variable: str | None = None) -> "Note":
+        return cls(severity, (text,), rows.astype(np.int8) - 1, variable)
+
+    @property
+    def rows(self) -> Array:
+        return self.which >= 0
+
+    def text(self, row: int = 0) -> str:
+        return self.texts[self.which[row]]
+
+
+def applying(notes: Iterable[Note]) -> tuple[Note, ...]:
+    return tuple(note for note in notes if note.rows.any())
+
+
+def worst(notes: Iterable[Note], rows: int) -> Array:
+    severity = np.zeros(rows, dtype=np.int8)
+    for note in notes:
+        severity = np.maximum(severity, note.rows * np.int8(note.severity))
+    return severity
+
+
+def joined(notes: Iterable[Note], rows: int) -> Array:
+    """Each row's messages as one text, gravest first. Rows with the same messages share a string."""
+    combination, texts = np.zeros(rows, dtype=np.int64), [""]
+    for note in sorted(notes, key=lambda note: -note.severity):
+        options = ("", *note.texts)
+        found, combination = np.unique(combination * len(options) + note.which + 1, return_inverse=True)
+        texts = [f"{texts[code // len(options)]} {options[code % len(options)]}".strip() for code in found]
+    return np.array(texts, dtype=object)[combination]
