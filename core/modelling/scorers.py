@@ -1,0 +1,122 @@
+"""Fitted models as they are served. Each gives the log odds of every level against the first.
+
+Bundles pickle these classes, so their names and fields are part of the stored format. They hold only arrays and
+ONNX graphs: serving needs no training library, and outlives changes in those libraries' internals.
+"""
+
+import lzma
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..clinical.values import Array
+from ..stats.classes import by_level
+from ..stats.logistic import expit
+
+# A forest can say exactly 0, which has no logarithm.
+SMALLEST_PROBABILITY = 1e-5
+
+
+class Scorer(Protocol):
+    def log_odds(self, x: Array) -> Array: ...
+
+
+def to_probabilities(log_odds: Array) -> Array:
+    if log_odds.shape[-1] == 1:
+        risk = expit(log_odds)
+        return np.concatenate([1 - risk, risk], axis=-1)
+    scores = np.concatenate([np.zeros_like(log_odds[..., :1]), log_odds], axis=-1)
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def to_log_odds(probabilities: Array) -> Array:
+    logs = np.log(np.maximum(probabilities.astype(float), SMALLEST_PROBABILITY))
+    return logs[:, 1:] - logs[:, :1]
+
+
+@dataclass(frozen=True)
+class Linear:
+    weights: Array
+    intercept: Array
+
+    def log_odds(self, x: Array) -> Array:
+        return (x.reshape(-1, x.shape[-1]) @ self.weights + self.intercept).reshape(*x.shape[:-1], -1)
+
+
+@dataclass(frozen=True)
+class CumulativeLink:
+    weights: Array
+    cuts: Array
+
+    def log_odds(self, x: Array) -> Array:
+        return to_log_odds(by_level(expit((x @ self.weights)[:, None] - self.cuts)))
+
+
+@dataclass(frozen=True)
+class KernelMap:
+    """An SVM's stand-in: its kernel at invented centres, in place of its support vectors."""
+
+    centres: Array
+    gamma: float
+    # None for the Gaussian kernel.
+    degree: int | None
+    output: Linear
+
+    def basis(self, x: Array) -> Array:
+        centres = self.centres.astype(float)
+        products = x @ centres.T
+        if self.degree:
+            products *= self.gamma
+            powers = products.copy()
+            for _ in range(self.degree - 1):
+                powers *= products
+            return powers
+        products -= ((x**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1)) / 2
+        products *= 2 * self.gamma
+        return np.exp(products, out=products)
+
+    def log_odds(self, x: Array) -> Array:
+        return self.output.log_odds(self.basis(x))
+
+
+@dataclass(frozen=True)
+class Graph:
+    """An ONNX model whose last output is the probability of each level."""
+
+    packed: bytes
+
+    @classmethod
+    def of(cls, model: bytes) -> "Graph":
+        return cls(lzma.compress(model))
+
+    @cached_property
+    def _session(self) -> Any:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # One thread gives one order of summation, so the same patient always gets the same number.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
+        options.log_severity_level = 3
+        return onnxruntime.InferenceSession(lzma.decompress(self.packed), options, ["CPUExecutionProvider"])
+
+    def log_odds(self, x: Array) -> Array:
+        session = self._session
+        feed = {session.get_inputs()[0].name: np.ascontiguousarray(x, dtype=np.float32)}
+        return to_log_odds(session.run([session.get_outputs()[-1].name], feed)[0])
+
+    def __getstate__(self) -> dict[str, bytes]:
+        return {"packed": self.packed}
+
+
+@dataclass(frozen=True)
+class Stacked:
+    members: tuple[Scorer, ...]
+    combiner: Linear
+
+    def log_odds(self, x: Array) -> Array:
+        return self.combiner.log_odds(np.hstack([to_probabilities(member.log_odds(x)) for member in self.members]))
