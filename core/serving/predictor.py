@@ -1,0 +1,61 @@
+"""One served model: measurements in, calibrated probabilities out. Part of the stored format."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..clinical.values import Array
+from ..modelling.encoder import Encoder
+from ..modelling.imputer import Imputer
+from ..modelling.scorers import Linear, Scorer, to_probabilities
+from ..stats.logistic import expit, logit
+
+# Bounds the memory that a network or a kernel takes, however long the list.
+_ROWS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A local correction of "this level or worse": its logit becomes intercept + slope x logit."""
+
+    cut: int
+    intercept: float
+    slope: float
+
+    def risk(self, risk: Array) -> Array:
+        return expit(self.intercept + self.slope * logit(risk))
+
+    def probabilities(self, probabilities: Array) -> Array:
+        """Levels on the same side of the cut keep their proportions."""
+        lower, upper = np.split(np.maximum(probabilities, 1e-300), [self.cut], axis=-1)
+        below, above = lower.sum(axis=-1, keepdims=True), upper.sum(axis=-1, keepdims=True)
+        risk = self.risk(above)
+        return np.concatenate([lower / below * (1 - risk), upper / above * risk], axis=-1)
+
+
+@dataclass(frozen=True)
+class Predictor:
+    imputer: Imputer
+    encoder: Encoder
+    scorer: Scorer
+    recalibration: Linear
+    # Invented patients that an explanation starts from, and how many pairs of orders it walks from each.
+    background: Array
+    pairs: int
+    shift: Shift | None = None
+
+    def log_odds(self, encoded: Array) -> Array:
+        """The model's own output, before recalibration."""
+        if isinstance(self.scorer, Linear):
+            return self.scorer.log_odds(encoded)
+        starts = range(0, len(encoded), _ROWS_AT_ONCE)
+        parts = [self.scorer.log_odds(encoded[start : start + _ROWS_AT_ONCE]) for start in starts]
+        return np.vstack(parts) if parts else np.empty((0, len(self.recalibration.intercept)))
+
+    def calibrated(self, log_odds: Array) -> Array:
+        probabilities = to_probabilities(self.recalibration.log_odds(log_odds))
+        return self.shift.probabilities(probabilities) if self.shift else probabilities
+
+    def probabilities(self, matrix: Array) -> Array:
+        """One row for each patient and one column for each level. Unknown inputs are NaN."""
+        return self.calibrated(self.log_odds(self.encoder.encode(self.imputer.complete(matrix))))

@@ -1,0 +1,97 @@
+"""A paper's method, declared as data for the engine."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, NamedTuple
+
+from ..clinical.values import Array, Values
+from ..data.cohort import Cohort
+from ..data.sources import Sources
+from ..modelling.balance import Balance
+from ..modelling.learners import Learner
+from ..modelling.preparation import Preparation
+from ..modelling.selection.candidates import Selector
+from .merit import Merit, calibrated_fit
+
+# A variable that is missing more often than this is dropped, unless a protocol says otherwise.
+USUAL_MISSING_LIMIT = 0.30
+
+
+class Sample(NamedTuple):
+    values: Values
+    truth: Array
+
+    def take(self, rows: Array) -> "Sample":
+        return Sample(self.values.take(rows), self.truth[rows])
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A refitted variant: a predictor set, a row filter or an outcome recoding."""
+
+    key: str
+    label: str
+    # Those that the cohort lacks are passed over.
+    candidates: tuple[str, ...]
+    # No risk is given without these, if the model uses them.
+    required: tuple[str, ...]
+    preparation: Preparation
+    selector: Selector | None = None
+    always: tuple[str, ...] = ()
+    # Use another arm's variables. A selector then runs only for its figures.
+    variables_from: str | None = None
+    # A subgroup's key and the levels to keep.
+    within: tuple[str, tuple[int, ...]] | None = None
+    # Collapse the levels to below the study's cut, and at or above it.
+    two_levels: bool = False
+    merit: Merit = calibrated_fit
+    # Each takes a training.analyses.Trained and returns tables by name.
+    analyses: tuple[Callable[[Any], Mapping[str, Any]], ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    build: Callable[[Sources], Cohort]
+    # The first is the default.
+    arms: tuple[Arm, ...]
+
+
+@dataclass(frozen=True)
+class Protocol:
+    seed: int
+    test_share: float
+    # Simplest first: that order breaks near-ties for the default model.
+    learners: tuple[Learner, ...]
+    balance: Balance
+    plans: Mapping[str, Plan]
+    # For a user's file.
+    own_arms: tuple[Arm, ...]
+    folds: int = 5
+    # Learners whose out-of-fold probabilities feed a multinomial logistic model.
+    stack: tuple[str, ...] = ()
+    missing_limit: float = USUAL_MISSING_LIMIT
+
+    def digest(self, arms: tuple[Arm, ...]) -> str:
+        """Changes when anything declared for these arms does."""
+        declared = (
+            self.seed,
+            self.test_share,
+            self.learners,
+            self.balance,
+            self.folds,
+            self.stack,
+            self.missing_limit,
+            arms,
+        )
+        return hashlib.sha256(repr(_plain(declared)).encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return [_plain(getattr(value, field.name)) for field in fields(value)]
+    if isinstance(value, Mapping):
+        return sorted((key, _plain(item)) for key, item in value.items())
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return value.__name__ if callable(value) else value
