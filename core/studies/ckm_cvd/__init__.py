@@ -1,0 +1,140 @@
+"""Cardiovascular risk across cardiovascular-kidney-metabolic stages (Chen, Lin and Zhang)."""
+
+import numpy as np
+
+from ...clinical import ckm
+from ...clinical.logic import YES, flag
+from ...clinical.scores import FRAMINGHAM_CVD, PREVENT
+from ...clinical.values import Array, Values
+from ...serving.study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
+
+STAGES = ("0", "1", "2", "3")
+
+
+def _stage_text(rule: ckm.CkmRule, values: Values) -> Array:
+    staging = rule.stage(values)
+    texts = np.array([[f"at least {stage}", str(stage)] for stage in range(5)], dtype=object)
+    return texts[staging.lowest, (staging.lowest == staging.highest) * 1]
+
+
+def _example(**changes: float | str) -> dict[str, float | str]:
+    well: dict[str, float | str] = {
+        **{
+            "age": 52,
+            "sex": "female",
+            "sbp": 116,
+            "dbp": 72,
+            "heart_rate": 68,
+            "height": 165,
+            "weight": 62,
+            "waist": 78,
+        },
+        **{"total_cholesterol": 190, "hdl": 64, "ldl": 108, "triglycerides": 90, "glucose": 88, "fasting_glucose": 88},
+        **{"hba1c": 5.2, "creatinine": 0.75, "uacr": 6, "bun": 13, "uric_acid": 4.4, "crp": 1.1, "platelets": 250},
+        **{"wbc": 6.1, "hemoglobin": 13.6, "rdw": 12.6, "albumin": 4.3, "grip": 28},
+        **dict.fromkeys(
+            ("smoker", "diabetes", "hypertension", "bp_treated", "statin", "cvd", "subclinical_cvd", "asian"), "no"
+        ),
+    }
+    return well | changes
+
+
+STUDY = Study(
+    key="ckm-cvd",
+    title="Cardiovascular risk by CKM stage",
+    question="In an adult without cardiovascular disease, how high is the risk, and at which CKM stage are they?",
+    citation="Chen, Lin and Zhang. Digital Health. doi:10.1177/20552076261427850",
+    paper_outcome="self-reported heart disease or stroke within about seven years",
+    paper_model="forest",
+    settings=(
+        Setting(
+            "nhanes",
+            "NHANES 1999-2008",
+            "US adults aged 45 or over without CVD",
+            "cardiovascular death within 10 years",
+            "The paper predicts new, mostly non-fatal CVD in Chinese adults. Death is rarer, so these risks are lower.",
+            "US National Center for Health Statistics: NHANES and its public-use linked mortality files.",
+        ),
+        Setting(
+            "simulated",
+            "Simulated from the paper's Table 1",
+            "invented adults like the paper's",
+            "heart disease or stroke within about seven years",
+            "No real person is in it. It teaches the paper's eleven-input form and is no evidence about patients.",
+            "Means, SDs and shares from Table 1 of the paper.",
+            simulated=True,
+            assumptions=(
+                "BMI has one SD of 3.8. The printed 15.4 for cases comes from entry errors, and alone would fake the paper's AUC.",
+                "Remnant cholesterol is read as mmol/L, with means of 0.645 and 0.70: the printed 0.6 and 0.7 are too rounded to fit its p-value.",
+                "Age, triglycerides, remnant cholesterol, glucose and CRP are log-normal; the rest are normal. Ages start at 45.",
+                "Correlations within each outcome group are our assumptions: triglycerides with remnant cholesterol 0.85, systolic with "
+                "diastolic BP 0.7, BMI with waist 0.7, male sex with grip and with smoking 0.65, glucose with HbA1c 0.6, age with "
+                "eGFR -0.55, and others of 0.5 or less, listed in the study's cohorts.py.",
+                "The table lacks treatment, diabetes and total cholesterol. BP treatment is given to 35% of those at 140 mmHg or more and "
+                "5% of others, diabetes to those with glucose of 126 mg/dL or more, and a statin to nobody. Total cholesterol is HDL + "
+                "LDL + remnant. Everyone has Asian ancestry. None of these has an effect of its own.",
+            ),
+        ),
+    ),
+    requirements=(
+        aged_at_least(45),
+        Requirement(
+            ("cvd",),
+            lambda values: YES - flag(values["cvd"]),
+            "With known CVD this is CKM stage 4, and no first-event risk applies.",
+            "Assumed to have no known CVD.",
+        ),
+    ),
+    comparators=(Comparator.of(PREVENT), Comparator.of(FRAMINGHAM_CVD), Comparator.alone("age")),
+    subgroups=(
+        Subgroup(
+            "stage", "CKM stage (AHA)", STAGES, lambda values: ckm.AHA_RULE.stage(values).lowest * 1.0, explained=True
+        ),
+        Subgroup(
+            "paper_stage", "CKM stage (paper's rule)", STAGES, lambda values: ckm.PAPER_RULE.stage(values).lowest * 1.0
+        ),
+        Subgroup.by("sex", explained=True),
+        Subgroup.cut("age", 65, 80),
+    ),
+    rule=Rule(
+        ckm.INPUTS,
+        lambda patient: (ckm.AHA_RULE.verdict(patient), ckm.PAPER_RULE.verdict(patient)),
+        lambda values: {
+            "ckm_stage": _stage_text(ckm.AHA_RULE, values),
+            "ckm_stage_paper": _stage_text(ckm.PAPER_RULE, values),
+        },
+        subgroup="stage",
+    ),
+    examples={
+        "Man of 67, treated BP": _example(
+            **{"age": 67, "sex": "male", "sbp": 146, "dbp": 82, "height": 175, "weight": 88, "waist": 104, "hdl": 42},
+            **{"total_cholesterol": 205, "ldl": 128, "triglycerides": 177, "glucose": 104, "fasting_glucose": 104},
+            **{"hba1c": 5.8, "creatinine": 1.05, "uacr": 22, "crp": 2.8, "hemoglobin": 14.8, "rdw": 13.1, "grip": 38},
+            **{"hypertension": "yes", "bp_treated": "yes"},
+        ),
+        "Well woman of 52": _example(),
+        "Woman of 76, diabetes and CKD": _example(
+            **{"age": 76, "sbp": 158, "dbp": 70, "height": 158, "weight": 79, "waist": 103, "hdl": 44, "ldl": 104},
+            **{
+                "triglycerides": 210,
+                "glucose": 152,
+                "fasting_glucose": 152,
+                "hba1c": 7.9,
+                "creatinine": 1.4,
+                "uacr": 180,
+            },
+            **{"bun": 27, "crp": 5.5, "hemoglobin": 12.1, "rdw": 14.0, "albumin": 3.9, "grip": 19},
+            **dict.fromkeys(("diabetes", "hypertension", "bp_treated", "statin"), "yes"),
+        ),
+    },
+    deviations=(
+        "The default predictors are chosen from all candidates, with sex, smoking, diabetes, treatment and albuminuria always in. The paper's eleven ignore sex and smoking.",
+        "NHANES has no grip strength in these years, and its LDL is calculated, so remnant cholesterol would only repeat triglycerides. The paper's set has nine predictors there.",
+        "Winsorising at 1.5 x IQR, and tuning on F1, are kept to the paper's set. The fences would cap albuminuria near 34 mg/g, so the extended set takes logarithms, clamps at the 0.1st and 99.9th percentiles and tunes on log loss.",
+        "Class weights inflate a model's output, so every model is recalibrated on out-of-fold predictions.",
+        "The paper does not say how it combined Boruta with recursive elimination. Here a variable must survive both, and elimination ranks by standardised logistic coefficients.",
+        "KNN imputation keeps its training rows, so it is used only in training. The served imputer holds a mean and a covariance.",
+        "Stages follow the AHA rule with PREVENT and CKD-EPI 2021. The paper's rule is shown beside it, with a Framingham threshold of 20%, which the paper does not state.",
+        "NHANES has no test for subclinical CVD or, in these years, Asian ancestry. Each person takes the lowest stage that their data allow. Survey weights are not used, and other deaths count as no event.",
+    ),
+)

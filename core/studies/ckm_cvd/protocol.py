@@ -1,0 +1,82 @@
+"""Split first, select, then five class-weighted models for all stages, for 0-2 and for 3."""
+
+from dataclasses import replace
+
+from ...modelling import learners
+from ...modelling.balance import CLASS_WEIGHTS
+from ...modelling.preparation import Preparation, nearest_neighbours, tukey_fences
+from ...modelling.selection.boruta import boruta_and_elimination
+from ...training.merit import f1
+from ...training.protocol import Arm, Plan, Protocol
+from . import cohorts
+
+ELEVEN = (
+    "age",
+    "egfr",
+    "remnant_cholesterol",
+    "triglycerides",
+    "platelets",
+    "dbp",
+    "sbp",
+    "waist",
+    "bmi",
+    "grip",
+    "crp",
+)
+ALWAYS = ("age", "sex", "smoker", "diabetes", "bp_treated", "statin", "uacr")
+OTHER_CANDIDATES = (
+    *("rural", "married", "education", "sleep_hours", "nap_minutes", "drinker", "active", "cognition", "cesd"),
+    *("wbc", "hemoglobin", "rdw", "albumin", "hba1c", "glucose", "fasting_glucose", "total_cholesterol", "hdl", "ldl"),
+    *("bun", "cystatin_c", "uric_acid", "chest_pain", "liver_disease", "kidney_disease", "digestive_disease"),
+    *("arthritis", "cancer", "lung_disease", "asthma", "psychiatric_problem", "vision_problem", "hearing_problem"),
+)
+REQUIRED = ("age", "sex", "sbp")
+
+EXTENDED = Arm(
+    "extended",
+    "Extended set",
+    tuple(dict.fromkeys((*ELEVEN, *ALWAYS, *OTHER_CANDIDATES))),
+    REQUIRED,
+    Preparation(nearest_neighbours),
+    boruta_and_elimination,
+    ALWAYS,
+)
+PAPER = Arm(
+    "paper",
+    "The paper's set",
+    ELEVEN,
+    REQUIRED,
+    Preparation(nearest_neighbours, tukey_fences, log_skewed=False),
+    merit=f1,
+)
+
+
+def _by_stage(arm: Arm) -> tuple[Arm, ...]:
+    return arm, *(
+        replace(
+            arm, key=f"{arm.key}-{key}", label=f"{arm.label}, {label}", within=("stage", stages), variables_from=arm.key
+        )
+        for key, label, stages in (("0-2", "stages 0-2", (0, 1, 2)), ("3", "stage 3", (3,)))
+    )
+
+
+ARMS = (*_by_stage(EXTENDED), *_by_stage(PAPER))
+
+PROTOCOL = Protocol(
+    seed=2026,
+    test_share=0.3,
+    learners=(
+        learners.LOGISTIC.tuned(C=(0.01, 0.1, 1.0), l1_ratio=(0.2, 0.8)),
+        learners.FOREST.tuned(n_estimators=[150], max_depth=(5, 8), min_samples_leaf=(20, 50)),
+        learners.XGBOOST.tuned(
+            n_estimators=(100, 250), max_depth=(2, 4), learning_rate=[0.03], reg_lambda=[10], subsample=[0.8]
+        ),
+        learners.LIGHTGBM.tuned(
+            n_estimators=(100, 250), num_leaves=(4, 12), learning_rate=[0.03], reg_lambda=[10], subsample=[0.8]
+        ),
+        learners.MLP.tuned(hidden_layer_sizes=(16, 64), alpha=(0.01, 1.0), learning_rate_init=[0.003]),
+    ),
+    balance=CLASS_WEIGHTS,
+    plans={"nhanes": Plan(cohorts.from_nhanes, ARMS), "simulated": Plan(cohorts.simulated, _by_stage(PAPER))},
+    own_arms=ARMS,
+)
