@@ -1,0 +1,93 @@
+"""Robust scaling, SMOTE, LASSO or forest selection, and a stack against its comparators, on four levels and on two."""
+
+from dataclasses import replace
+
+from ...modelling import learners
+from ...modelling.balance import SMOTE
+from ...modelling.preparation import Preparation, chained_equations, median_and_iqr
+from ...modelling.selection.lasso import lasso_or_forest
+from ...training.analyses import ablation, nested_cross_validation
+from ...training.merit import f1
+from ...training.protocol import Arm, Plan, Protocol
+from ..older_adults import BEDSIDE
+from . import cohorts
+
+THIRTY_ONE = (
+    *("grip_right", "grip_left", "grip_right_1", "grip_right_2", "grip_left_2", "grip_dominant", "grip_non_dominant"),
+    *("grip_right_grade", "grip_left_grade", "sppb", "sppb_chair", "rises_30s", "rises_30s_grade", "up_and_go"),
+    *("up_and_go_grade", "asm", "skeletal_muscle", "fat_mass", "metabolic_rate", "calf", "weight", "bmi", "bmi_grade"),
+    *("composition_score", "plantar_flexion", "dorsal_flexion", "age", "sex", "education", "smoker", "sleep_disorder"),
+)
+# What other cohorts hold in place of the paper's own columns.
+STAND_INS = ("height", "grip", "knee_force", "gait_speed", "chair_stand", "asmi", "body_fat")
+REQUIRED = ("age", "sex", "height", "weight", "gait_speed")
+ANALYSES = (ablation, nested_cross_validation)
+
+SCREENING = Arm(
+    "screening",
+    "No scan or dynamometer",
+    (*BEDSIDE, "gait_speed"),
+    REQUIRED,
+    Preparation(chained_equations, scaling=median_and_iqr),
+    analyses=ANALYSES,
+)
+DEFINING = Arm(
+    "defining",
+    "With the defining measures",
+    (*THIRTY_ONE, *STAND_INS),
+    REQUIRED,
+    Preparation(chained_equations, log_skewed=False, scaling=median_and_iqr),
+    lasso_or_forest,
+    always=("sex",),
+    merit=f1,
+    analyses=ANALYSES,
+)
+
+
+def _on_four_levels_and_two(arm: Arm) -> tuple[Arm, Arm]:
+    two = replace(
+        arm,
+        key=f"{arm.key}-binary",
+        label=f"{arm.label}, two classes",
+        two_levels=True,
+        variables_from=arm.key,
+        selector=None,
+    )
+    return arm, two
+
+
+PROTOCOL = Protocol(
+    seed=2907,
+    test_share=0.2,
+    learners=(
+        learners.ORDINAL,
+        learners.LOGISTIC.tuned(C=(1.0, 0.1, 100.0)),
+        learners.TREE.tuned(min_samples_leaf=(5, 40)),
+        learners.SVM.tuned({"C": (1.0, 10.0)}, {"C": [100.0], "gamma": [0.001]}),
+        learners.ADABOOST.tuned(
+            {"n_estimators": [50], "learning_rate": [0.01]}, {"n_estimators": [200], "learning_rate": [1.0]}
+        ),
+        learners.FOREST.tuned(n_estimators=[300], min_samples_leaf=[5]),
+        learners.BOOSTING.tuned(
+            {"n_estimators": [200], "max_depth": [3], "learning_rate": [0.05], "max_features": ["log2"]},
+            {
+                "n_estimators": [300],
+                "max_depth": [7],
+                "learning_rate": [0.05],
+                "subsample": [0.8],
+                "max_features": ["log2"],
+            },
+        ),
+        learners.XGBOOST.tuned(n_estimators=[150], max_depth=(2, 4), learning_rate=[0.05], subsample=[0.8]),
+        learners.MLP.tuned(
+            hidden_layer_sizes=[50], learning_rate_init=[0.01], activation=("relu", "tanh"), alpha=(1e-4, 0.1)
+        ),
+    ),
+    stack=("forest", "boosting", "mlp"),
+    balance=SMOTE,
+    plans={
+        "nhanes": Plan(cohorts.from_nhanes, (*_on_four_levels_and_two(SCREENING), *_on_four_levels_and_two(DEFINING))),
+        "bilbao": Plan(cohorts.from_bilbao, _on_four_levels_and_two(DEFINING)),
+    },
+    own_arms=(*_on_four_levels_and_two(SCREENING), *_on_four_levels_and_two(DEFINING)),
+)
