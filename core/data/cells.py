@@ -60,7 +60,8 @@ def parse_number(text: str, decimal: str | None = None) -> float:
         mark = grouped["mark"]
         if mark == "," and decimal is None:
             raise InputError(
-                f"{quoted(text)} could be {text.replace(',', '')} or {text.replace(',', '.')}; write it one of those ways"
+                f"{quoted(text)} could be {text.replace(',', '')} or {text.replace(',', '.')}; write it one of those "
+                "ways"
             )
         grouped = None if mark == (decimal or ".") else grouped
     if grouped:

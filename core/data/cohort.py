@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -34,6 +34,9 @@ class Cohort:
     # Eligible people who were left out for missing data, to compare with those kept.
     incomplete: Values | None = None
     source_hashes: Mapping[str, str] = field(default_factory=dict)
+
+    def take(self, rows: Sequence[int]) -> "Cohort":
+        return Cohort(self.values.take(rows), applying(replace(note, which=note.which[rows]) for note in self.notes))
 
     def digest(self) -> str:
         """Identifies the data without holding any of it."""
@@ -72,7 +75,8 @@ def _derive(values: Values, key: str) -> tuple[Values, list[Note]]:
         Note.where(
             impossible,
             Severity.REFUSED,
-            f"{variable.label}, worked out from {sources}, is outside {variable.range_text(variable.unit)}. Check those.",
+            f"{variable.label}, worked out from {sources}, is outside {variable.range_text(variable.unit)}. Check "
+            "those.",
             key,
         ),
         Note.where(

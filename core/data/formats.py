@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ def _delimited(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("The file is not text in a known encoding. Save it as CSV (UTF-8) or Excel.")
     lines = text.splitlines()
-    delimiter = max("\t;,|", key=lambda mark: _regularity(lines[:PREAMBLE_LINES], mark))
+    delimiter = max("\t;,|", key=partial(_regularity, lines[:PREAMBLE_LINES]))
     width = _widest(text, lines, delimiter)
     limits.check_shape(len(lines) - PREAMBLE_LINES, width)
     del lines

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from ..clinical.catalog import CATALOG
 from ..clinical.values import Array, Values
 from ..errors import InputError
 from .cells import CellReader
 from .cohort import Cohort, checked
+from .form import Entry, entries_of
 from .matching import Match
 from .notes import Note, Severity
 from .table import Table
@@ -27,7 +29,8 @@ def read_distinct(
     `accept` converts plain numbers in bulk, giving NaN for any that `read` should look at.
     """
     position, distinct = pd.factorize(column)
-    values, fault, messages = np.full(len(distinct), np.nan), np.full(len(distinct), -1, dtype=np.int32), []
+    values, fault = np.full(len(distinct), np.nan), np.full(len(distinct), -1, dtype=np.int32)
+    messages: list[str] = []
     if accept:
         mark = "," if decimal == "," else r"\."
         simple = np.asarray(distinct.str.fullmatch(rf"[0-9]{{1,15}}({mark}[0-9]+)?"), dtype=bool)
@@ -75,3 +78,28 @@ def read_patients(table: Table, matches: Sequence[Match], wanted: Iterable[str])
         columns[match.reader.variable.key], about = _read_column(table.column(match.name), match.reader)
         notes += about
     return checked(Values(columns, len(table.cells)), wanted, notes)
+
+
+def entries_of_row(
+    table: Table, matches: Sequence[Match], cohort: Cohort, row: int, fields: Sequence[str]
+) -> dict[str, Entry]:
+    """One row as a form that gives the same result. A cell that was refused is carried over as written."""
+    entries = {}
+    for match in matches:
+        key, text = match.reader.variable.key, table.column(match.name).iloc[row]
+        try:
+            value = match.reader(text)
+        except InputError:
+            entries[key] = Entry(text, match.reader.unit.name)
+        else:
+            entries |= _entry(key, value)
+    for key in fields:
+        derivation = CATALOG[key].derivation
+        if key not in entries and derivation and not derivation.asked:
+            entries |= _entry(key, cohort.values[key][row])
+    return entries
+
+
+def _entry(key: str, value: float) -> dict[str, Entry]:
+    variable = CATALOG[key]
+    return {} if np.isnan(value) else entries_of({key: variable.text(value) if variable.levels else f"{value:.12g}"})

@@ -39,6 +39,10 @@ class Answers:
         if self.below_limit not in (None, *BELOW_LIMIT):
             raise InputError(f"A value such as <0.5 can be taken as: {', '.join(BELOW_LIMIT)}.")
 
+    def without(self, outcome: str | None) -> "Answers":
+        """An outcome column called, say, "cvd" must not also be read as the history at baseline."""
+        return replace(self, columns={**self.columns, outcome: ""}) if outcome else self
+
 
 @dataclass(frozen=True)
 class Match:
@@ -112,7 +116,10 @@ def _match(column: pd.Series, name: str, meaning: Meaning, answers: Answers) -> 
     question = None
     if unit is None:
         known = ", ".join(unit.name for unit in variable.units)
-        question = f'Column "{name}" is in "{stated}", but {variable.label} can be in {known}. Give its unit (--unit {variable.key}=UNIT).'
+        question = (
+            f'Column "{name}" is in "{stated}", but {variable.label} can be in {known}. Give its unit (--unit '
+            f"{variable.key}=UNIT)."
+        )
     elif variable.levels and not codes:
         question = _about_codes(column, name, variable)
     elif not variable.levels and not stated:

@@ -23,6 +23,10 @@ def outcome_values(table: Table, name: str) -> list[str]:
     return sorted({code_of(text) for text in table.column(find_column(table, name)).unique() if not is_missing(text)})
 
 
+def is_obvious(found: Sequence[str]) -> bool:
+    return set(found) <= _OBVIOUS.keys()
+
+
 def read_outcome(table: Table, name: str, event: str | None = None, levels: Sequence[str] = ("no", "yes")) -> Array:
     """Level numbers, NaN where blank. Two values need `event` unless they are 0/1, yes/no or true/false."""
     found = outcome_values(table, name)
@@ -33,7 +37,7 @@ def read_outcome(table: Table, name: str, event: str | None = None, levels: Sequ
             raise InputError(
                 f'Column "{name}" holds {listed}. It must hold {", ".join(levels)}, or 0 to {len(levels) - 1}.'
             )
-    elif set(found) <= _OBVIOUS.keys() and (event is None or code_of(event) in _OBVIOUS):
+    elif is_obvious(found) and (event is None or code_of(event) in _OBVIOUS):
         positive = 1 if event is None else _OBVIOUS[code_of(event)]
         meaning = {word: int(number == positive) for word, number in _OBVIOUS.items()}
     elif len(found) > 2:
@@ -67,8 +71,8 @@ def _read_risk(table: Table, name: str, percent: bool | None, decimal: str | Non
     if len(outside := np.flatnonzero((risk < 0) | (risk > 1))):
         could_be = not in_percent and np.nanmin(risk) >= 0 and np.nanmax(risk) <= _LARGEST_PERCENT
         raise InputError(
-            f'Column "{name}", row {column.index[outside[0]]}: {quoted(column.iloc[outside[0]])} is not a risk from 0 to 1.'
-            + (" If the column is in percent, say so (--percent)." if could_be else "")
+            f'Column "{name}", row {column.index[outside[0]]}: {quoted(column.iloc[outside[0]])} is not a risk from 0 '
+            "to 1." + (" If the column is in percent, say so (--percent)." if could_be else "")
         )
     return risk
 

@@ -62,3 +62,6 @@ def write_whole(path: Path, data: bytes) -> None:
             draft.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+WRITERS = {".csv": csv_bytes, ".xlsx": xlsx_bytes}

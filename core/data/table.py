@@ -82,7 +82,7 @@ def _table_of(grid: pd.DataFrame, top: list[list[str]], header: int) -> Table:
     spill = filled[rows, named:]
     overflowing = spill[:, spill.mean(axis=0) <= 0.5].any(axis=1) if rows.sum() > 1 else spill.any(axis=1)
     units = top[header + 1] if with_units else [""] * used
-    return Table(tuple(headers[:used]), tuple(units[:used]), body.loc[rows, : used - 1], overflowing, top)
+    return Table(tuple(headers[:used]), tuple(units[:used]), body.loc[rows, : used - 1], np.asarray(overflowing), top)
 
 
 def _choose(grids: dict[str, pd.DataFrame], recognise: Recognise, sheet: str | None) -> Table:
