@@ -119,7 +119,9 @@ class CkmRule:
         }
         # As everywhere, an unanswered eligibility question is taken as met: no CVD.
         stages = (first, second, third, {"Clinical CVD": np.nan_to_num(values["cvd"])})
-        findings = [Finding(f"{text} (stage {n})", s) for n, stage in enumerate(stages, 1) for text, s in stage.items()]
+        findings = [
+            Finding(f"Stage {n}: {text}", s, n) for n, stage in enumerate(stages, 1) for text, s in stage.items()
+        ]
         return Staging.of([any_of(*stage.values()) for stage in stages], tuple(findings))
 
     def _high_risk(self, values: Values) -> Array:
@@ -144,7 +146,13 @@ class CkmRule:
             g, a, risk = (int(position[0]) for position in kdigo(patient["egfr"], patient["uacr"]))
             caveats.append(f"KDIGO {KDIGO_G[g]} {KDIGO_A[a]}, {KDIGO_RISK[risk]} risk, if it lasts three months.")
         answer = f"stage {stage}" if staging.highest[0] == stage else f"at least stage {stage}"
-        return Verdict(self.label, answer, staging.findings, tuple(caveats))
+        # What sets this stage, and what could raise it.
+        reasons = (
+            one
+            for one in staging.findings
+            if (one.state[0] == YES and one.stage == stage) or (one.state[0] == UNKNOWN and one.stage > stage)
+        )
+        return Verdict(self.label, answer, tuple(reasons), tuple(caveats))
 
 
 AHA_RULE = CkmRule("CKM stage, AHA 2023", _aha_criteria, PREVENT)

@@ -52,6 +52,8 @@ class Finding:
 
     text: str
     state: Array
+    # The one stage that it leads to, where there is one.
+    stage: int = 0
 
 
 @dataclass(frozen=True)

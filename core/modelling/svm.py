@@ -41,7 +41,7 @@ class Svm:
 
     def stand_in(self) -> KernelMap:
         """Least squares of the machine's log odds on its kernel at the cluster centres of invented patients."""
-        draws = copula_draws(self.x, np.isin(self.x, (0, 1)).all(axis=0), _DRAWS, self.seed)
+        draws = copula_draws(self.x, np.isin(self.x, (0, 1)).min(axis=0), _DRAWS, self.seed)
         # Many columns need more centres. Far fewer centres than draws keeps each a mean of several.
         count = min(int(np.clip(30 * self.x.shape[1], 100, 600)), len(np.unique(draws, axis=0)))
         centres = (

@@ -104,7 +104,7 @@ def _parquet(table: "pd.DataFrame") -> bytes:
 def save_bundle(
     folder: Path, manifest: Manifest, tables: Mapping[str, "pd.DataFrame"], arms: Mapping[str, Mapping[str, Predictor]]
 ) -> None:
-    """New files are named by their contents and the manifest is swapped last, so the old bundle stays whole until then."""
+    """Files are named by their contents and the manifest is swapped last, so the old bundle stays whole."""
     import joblib
 
     from ..data.spreadsheet import write_whole

@@ -43,7 +43,7 @@ def _chosen(kind: str, wanted: str | None, options: Iterable[str], default: str 
     return wanted or default or known[0]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Calculator:
     study: Study
     bundle: Bundle
@@ -172,7 +172,10 @@ class Calculator:
         if self.record.within:
             key, levels = self.record.within
             subgroup: Subgroup = next(subgroup for subgroup in self.study.subgroups if subgroup.key == key)
-            text = f"This arm is for {subgroup.label} {', '.join(subgroup.levels[n] for n in levels)} only. Choose another arm."
+            text = (
+                f"This arm is for {subgroup.label} {', '.join(subgroup.levels[n] for n in levels)} only. Choose "
+                "another arm."
+            )
             outside = ~np.isin(subgroup.assign(values), levels) & values.known(*self.record.required)
             yield Note.where(outside, Severity.REFUSED, text)
 

@@ -65,7 +65,7 @@ class Manifest:
     level_counts: list[int]
     # The first is the default.
     arms: dict[str, ArmRecord]
-    # Arms and models that could not be trained, with the reason.
+    # What falls short: a small sample, or arms and models that could not be trained.
     omitted: list[str]
     # Each table's and each arm's file name and SHA-256.
     files: dict[str, list[str]]

@@ -16,6 +16,24 @@ def packaged() -> Path:
     return Path(str(files("riskdesk.artifacts")))
 
 
+def output_folder(named: str | Path | None, shippable: bool) -> Path:
+    """Where training writes. Only a full run on the open cohorts, in a checkout, replaces the bundled models."""
+    if named is None:
+        import platformdirs
+
+        in_checkout = (packaged().parent / "pyproject.toml").exists()
+        return (
+            packaged()
+            if shippable and in_checkout
+            else platformdirs.user_data_path("riskdesk") / ("bundles" if shippable else "trials")
+        )
+    if not shippable and Path(named).resolve() == packaged().resolve():
+        raise InputError(
+            "Quick runs and users' own models are never put among the bundled ones. Choose another folder."
+        )
+    return Path(named)
+
+
 def cohort_folders(study: Study, extra: Path | None = None) -> dict[str, Path]:
     """The bundled cohorts, default first, then the user's. A user's never replaces a bundled one."""
     folders = {setting.key: packaged() / study.key / setting.key for setting in study.settings}

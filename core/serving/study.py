@@ -1,7 +1,7 @@
 """The description of a study: what it answers, for whom, and what it is compared with. Cheap to import."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -106,7 +106,7 @@ class Rule:
     subgroup: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Study:
     key: str
     title: str
@@ -121,11 +121,11 @@ class Study:
     comparators: tuple[Comparator, ...]
     subgroups: tuple[Subgroup, ...]
     # Invented patients, in canonical units.
-    examples: Mapping[str, Mapping[str, float | str]]
+    examples: Mapping[str, Mapping[str, object]]
     deviations: tuple[str, ...]
     levels: tuple[str, ...] = ("no", "yes")
     # "Risk" is the probability of this level or worse.
     cut: int = 1
     # The first is the default.
-    threshold_rules: tuple[ThresholdRule, ...] = field(default=(YOUDEN, BEST_MCC, SENSITIVE))
+    threshold_rules: tuple[ThresholdRule, ...] = (YOUDEN, BEST_MCC, SENSITIVE)
     rule: Rule | None = None

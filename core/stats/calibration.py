@@ -43,7 +43,7 @@ def smooth_calibration(truth: Array, risk: Array) -> Curve:
     The knots are Harrell's; there are fewer when events or distinct predictions are few.
     """
     log_odds = logit(risk)
-    grid = np.linspace(*np.quantile(risk, (0.01, 0.99)), 60)
+    grid = np.linspace(np.quantile(risk, 0.01), np.quantile(risk, 0.99), 60)
     plenty = min(truth.sum(), (~truth).sum()) >= 100
     knots = np.unique(np.quantile(log_odds, (0.05, 0.35, 0.65, 0.95) if plenty else (0.1, 0.5, 0.9)))
     fit = fit_logistic(truth, _spline(log_odds, knots))

@@ -136,7 +136,7 @@ def ablation(trained: Trained) -> Tables:
 
 
 def odds_ratios(trained: Trained) -> Tables:
-    """Of the outcome for held-out people flagged at the Youden threshold: crude, and adjusted for the top five drivers."""
+    """For held-out people flagged at the Youden threshold: crude, and adjusted for the top five drivers."""
     test, whole, rows = trained.everyone.take(trained.test), trained.design.whole, []
     variables = whole.encoder.variables
     standard = whole.encoder.standardise(whole.imputer.complete(test.values.matrix(variables)))

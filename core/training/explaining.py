@@ -32,7 +32,7 @@ def converged_values(predictor: Predictor, patients: Array, samples: int = 2048)
 
 
 def with_explanations(predictor: Predictor, matrix: Array, seed: int, effort: Effort) -> tuple[Predictor, float, float]:
-    """The predictor with a background and enough walks; the audit's error; and the baseline's gap from the mean risk."""
+    """The predictor with a background and enough walks, the audit's error, and the baseline's gap from the mean."""
     draws = copula_draws(matrix, predictor.encoder.levels > 0, effort.count(_DRAWS, 2000), seed)
     cohort, drawn = predictor.probabilities(matrix), predictor.probabilities(draws)
     severity = np.arange(cohort.shape[1])
@@ -53,7 +53,7 @@ def with_explanations(predictor: Predictor, matrix: Array, seed: int, effort: Ef
 def drivers(predictor: Predictor, matrix: Array, cut: int, groups: Mapping[str, Array]) -> pd.DataFrame:
     """Contributions to the risk, in points, for each group of rows.
 
-    Values are replaced by means of five or more people and each variable is sorted on its own, so no row can be rebuilt.
+    Values become means of five or more people and each variable is sorted on its own, so no row can be rebuilt.
     """
     from statsmodels.nonparametric.smoothers_lowess import lowess
 

@@ -7,19 +7,12 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
-
-from ..clinical.catalog import CATALOG, labels
-from ..clinical.logic import NO
-from ..clinical.values import Array
-from ..data.cohort import Cohort, Exclusion, enrol
-from ..data.notes import Severity, worst
+from ..data.cohort import Cohort
 from ..errors import BundleError, InputError
 from ..modelling.effort import Effort
 from ..serving.bundle import MANIFEST, Bundle, save_bundle
 from ..serving.study import Study
-from ..stats.sample_size import largest_r2, riley
-from .engine import FEWEST_IN_A_LEVEL, Training, held_out_rows
+from .engine import Training, held_out_rows
 from .protocol import Arm, Protocol
 from .workshop import Progress, Workshop
 
@@ -69,6 +62,7 @@ def train_bundle(
     progress: Progress = lambda stage, done, total: None,
     say: Say = lambda message: None,
     own_outcome: str | None = None,
+    cautions: tuple[str, ...] = (),
 ) -> None:
     protocol, omitted = _trainable(protocol, folder)
     run = hashlib.sha256(f"{protocol.digest(arms)}{cohort.digest()}{effort}{_code_digest()}".encode()).hexdigest()[:16]
@@ -82,40 +76,9 @@ def train_bundle(
     result = training.run(folder.name, arms)
     for message in result.manifest.omitted:
         say(message)
-    manifest = replace(result.manifest, own_outcome=own_outcome, omitted=omitted + result.manifest.omitted)
+    manifest = replace(
+        result.manifest, own_outcome=own_outcome, omitted=[*cautions, *omitted, *result.manifest.omitted]
+    )
     save_bundle(folder, manifest, result.tables, result.predictors)
     shutil.rmtree(unfinished)
     say(f"Saved {folder / MANIFEST}")
-
-
-def own_cohort(study: Study, read: Cohort, outcome: Array) -> Cohort:
-    """A user's rows, less those that are unreadable, ineligible or without an outcome."""
-    exclusions = [
-        Exclusion("An impossible or unreadable value", worst(read.notes, read.values.rows) == Severity.REFUSED),
-        Exclusion("No outcome", np.isnan(outcome), for_missing_data=True),
-        *(Exclusion(rule.otherwise, rule.met(read.values) == NO) for rule in study.requirements if rule.defines_cohort),
-    ]
-    return enrol(read.values, outcome, "Rows in the file", [one for one in exclusions if one.rows.any()], {})
-
-
-def check_sample_size(study: Study, protocol: Protocol, cohort: Cohort, arms: tuple[Arm, ...], say: Say) -> bool:
-    """Says what Riley's criteria ask for, and returns whether the training rows reach it."""
-    assert cohort.outcome is not None
-    counts = np.bincount(cohort.outcome, minlength=len(study.levels))
-    fewest = int(np.ceil(FEWEST_IN_A_LEVEL / (1 - protocol.test_share)))
-    if counts.min() < fewest:
-        found = ", ".join(f"{count} {level}" for level, count in zip(study.levels, counts, strict=True))
-        raise InputError(f"Training needs at least {fewest} usable rows in each outcome level. The file has {found}.")
-    wanted = dict.fromkeys(key for arm in arms for key in arm.candidates)
-    present = [key for key in wanted if cohort.values.known(key).any()]
-    if not present:
-        raise InputError(f"The file has none of this study's predictors: {', '.join(wanted)}.")
-    parameters = sum(max(1, len(CATALOG[key].levels) - 1) for key in present)
-    rate, rows = float(np.mean(cohort.outcome >= study.cut)), int((~held_out_rows(cohort.outcome, protocol)).sum())
-    needed = riley(parameters, rate, 0.15 * largest_r2(rate)).needed
-    say(f"Predictors found: {labels(present)}.")
-    say(
-        f"Sample size (Riley): {parameters} parameters at an event rate of {rate:.1%} need {needed:,} training rows, "
-        f"if the model explains 15% of the variation. There are {rows:,}."
-    )
-    return rows >= needed

@@ -1,0 +1,126 @@
+"""A model's performance on the user's own patients."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..clinical.catalog import CATALOG
+from ..clinical.values import Array, Values
+from ..data.cohort import Cohort
+from ..data.notes import Severity
+from ..data.outcomes import Predictions, outcome_values, read_outcome, usable_rows
+from ..data.table import Table
+from ..stats.groups import standardised_difference
+from ..stats.summary import summarise
+from .calculator import Calculator
+from .evidence import Evidence, Track, fixed_thresholds, stamp_of, subgroup_rows
+
+# Vergouwe et al., J Clin Epidemiol 2005;58:475.
+ENOUGH_EVENTS = 100
+# For predictions that come with no threshold of their own.
+USUAL_THRESHOLD = 0.2
+
+
+@dataclass(frozen=True)
+class Validation:
+    evidence: Evidence
+    # How many rows were left out, by reason.
+    left_out: dict[str, int]
+    case_mix: pd.DataFrame | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        events, others = int(self.evidence.truth.sum()), int((~self.evidence.truth).sum())
+        found = [f"Left out {count:,} row{'s' * (count != 1)}: {reason}" for reason, count in self.left_out.items()]
+        if min(events, others) < ENOUGH_EVENTS:
+            found.append(
+                f"There are {events:,} events and {others:,} non-events. With under {ENOUGH_EVENTS} of either, the "
+                "estimates are imprecise."
+            )
+        return found
+
+    def summary(self, threshold: float) -> dict[str, Any]:
+        risks = {key: track.risk for key, track in self.evidence.models.items()}
+        result = summarise(self.evidence.truth, risks, threshold) | {
+            "left_out": self.left_out,
+            "warnings": self.warnings,
+        }
+        if self.case_mix is not None:
+            result["case_mix"] = self.case_mix.astype(object).where(self.case_mix.notna(), None).to_dict("records")
+        return result | ({"stamp": self.evidence.stamp} if self.evidence.stamp else {})
+
+
+def of_predictions(predictions: Predictions, outcome: str) -> Validation:
+    tracks = {name: Track(name, risk) for name, risk in predictions.risks.items()}
+    return Validation(
+        Evidence(predictions.truth, tracks, next(iter(tracks)), "Your file", f'"{outcome}"'), predictions.left_out
+    )
+
+
+def event_rows(calculator: Calculator, table: Table, outcome: str, event: str | None) -> Array:
+    """1, 0 or NaN. A graded outcome may be given by its levels, or already as event and no event."""
+    levels, found = calculator.record.levels, set(outcome_values(table, outcome))
+    if len(levels) > 2 and event is None and (len(found) > 2 or found <= set(levels)):
+        level = read_outcome(table, outcome, levels=levels)
+        return np.where(np.isnan(level), np.nan, level >= calculator.cut)
+    return read_outcome(table, outcome, event)
+
+
+def validate(
+    calculator: Calculator, cohort: Cohort, events: Array, outcome: str, every_model: bool = False
+) -> Validation:
+    scores = calculator.score(cohort)
+    reasons: dict[str, Array] = {"The outcome is blank.": np.isnan(events)}
+    for note in scores.notes:
+        if note.severity == Severity.REFUSED:
+            reason = f"{CATALOG[note.variable].label} is missing or unusable." if note.variable else note.texts[0]
+            reasons[reason] = reasons.get(reason, False) | note.rows
+    kept, left_out = usable_rows(len(events), reasons)
+    values = cohort.values.take(kept)
+    tracks = {calculator.model: Track(calculator.label, scores.risk[kept])}
+    for key, record in calculator.record.models.items() if every_model else ():
+        if key not in tracks:
+            other = replace(calculator, model=key, shift=None)
+            tracks[key] = Track(
+                record.label, other.risk(other.predictor.probabilities(values.matrix(other.record.variables)))
+            )
+    for comparator in calculator.study.comparators:
+        if comparator.established and not np.isnan(score := comparator.score(values)).all():
+            tracks[comparator.key] = Track(comparator.label, score, comparator=True, ranks_only=True)
+    evidence = Evidence(
+        events[kept] == 1,
+        tracks,
+        calculator.model,
+        "Your file",
+        f'"{outcome}"',
+        stamp_of(calculator),
+        subgroups=subgroup_rows(
+            calculator, {subgroup.key: subgroup.assign(values) for subgroup in calculator.study.subgroups}
+        ),
+        rules=calculator.study.threshold_rules,
+        fixed=fixed_thresholds(calculator),
+    )
+    return Validation(evidence, left_out, _case_mix(calculator, values))
+
+
+def _case_mix(calculator: Calculator, values: Values) -> pd.DataFrame:
+    baseline = calculator.bundle.table("baseline")
+    training = baseline[(baseline["comparison"] == "split") & baseline["variable"].isin(calculator.record.variables)]
+    rows = []
+    for row in training.itertuples():
+        known = values[row.variable][values.known(row.variable)]
+        local = known if row.level < 0 else (known == row.level) * 1.0
+        mean, variance = (local.mean(), local.var(ddof=1)) if len(local) > 1 else (np.nan, np.nan)
+        rows.append(
+            {
+                "variable": row.variable,
+                "level": CATALOG[row.variable].levels[row.level] if row.level >= 0 else None,
+                "training_mean": row.mean_a,
+                "local_mean": mean,
+                "standardised_difference": standardised_difference((row.mean_a, mean), (row.sd_a**2, variance)),
+                "local_missing": 1 - len(known) / values.rows,
+            }
+        )
+    return pd.DataFrame(rows)

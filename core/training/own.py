@@ -1,0 +1,78 @@
+"""A user's file as a cohort to train on."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..clinical.catalog import CATALOG, labels
+from ..clinical.logic import NO
+from ..data.cohort import Cohort, Exclusion, enrol
+from ..data.intake import read_patients
+from ..data.matching import Answers, match_columns
+from ..data.notes import Severity, worst
+from ..data.outcomes import read_outcome
+from ..data.table import Table
+from ..errors import InputError
+from ..serving.lists import described
+from ..serving.study import Study
+from ..stats.sample_size import largest_r2, riley
+from .engine import FEWEST_IN_A_LEVEL, held_out_rows
+from .protocol import Protocol
+
+Say = Callable[[str], None]
+# Riley's suggestion when nothing is known: the model explains this share of the most that it could.
+_EXPECTED_FIT = 0.15
+
+
+def _candidates(protocol: Protocol) -> list[str]:
+    return list(dict.fromkeys(key for arm in protocol.own_arms for key in arm.candidates))
+
+
+def read_cohort(
+    study: Study, protocol: Protocol, table: Table, outcome: str, event: str | None, answers: Answers, say: Say
+) -> Cohort:
+    """The rows, less those that are unreadable, ineligible or without an outcome."""
+    requirements = [requirement for requirement in study.requirements if requirement.defines_cohort]
+    wanted = [
+        *_candidates(protocol),
+        *(key for requirement in requirements for key in requirement.inputs),
+        *(study.rule.inputs if study.rule else ()),
+        *(key for one in study.comparators if one.established for key in one.established.inputs),
+    ]
+    levels = read_outcome(table, outcome, event, study.levels)
+    matches = match_columns(table, wanted, answers.without(outcome))
+    read = read_patients(table, matches, wanted)
+    say(described(matches))
+    exclusions = [
+        Exclusion("An impossible or unreadable value", worst(read.notes, read.values.rows) == Severity.REFUSED),
+        Exclusion("No outcome", np.isnan(levels), for_missing_data=True),
+        *(Exclusion(f"Not eligible: {one.otherwise}", one.met(read.values) == NO) for one in requirements),
+    ]
+    cohort = enrol(read.values, levels, "Rows in the file", [one for one in exclusions if one.rows.any()], {})
+    for reason, count in cohort.flow[1:]:
+        say(f"Left out {count:,}: {reason}")
+    return cohort
+
+
+def check_sample_size(study: Study, protocol: Protocol, cohort: Cohort, say: Say) -> tuple[str, ...]:
+    """Refuses a cohort that cannot be split into folds. Returns a caution if it is below Riley's minimum."""
+    assert cohort.outcome is not None
+    counts = np.bincount(cohort.outcome, minlength=len(study.levels))
+    fewest = int(np.ceil(FEWEST_IN_A_LEVEL / (1 - protocol.test_share)))
+    if counts.min() < fewest:
+        found = ", ".join(f"{count} {level}" for level, count in zip(study.levels, counts, strict=True))
+        raise InputError(f"Training needs at least {fewest} usable rows in each outcome level. The file has {found}.")
+    present = [key for key in _candidates(protocol) if cohort.values.known(key).any()]
+    if not present:
+        raise InputError(f"The file has none of this study's predictors: {', '.join(_candidates(protocol))}.")
+    parameters = sum(max(1, len(CATALOG[key].levels) - 1) for key in present)
+    rate, rows = float(np.mean(cohort.outcome >= study.cut)), int((~held_out_rows(cohort.outcome, protocol)).sum())
+    needed = riley(parameters, rate, _EXPECTED_FIT * largest_r2(rate)).needed
+    size = (
+        f"Riley's criteria ask for {needed:,} training rows, for {parameters} parameters at an event rate of "
+        f"{rate:.1%}. "
+        f"There are {rows:,}" + ("." if rows >= needed else ", so expect overfitting.")
+    )
+    say(f"Predictors found: {labels(present)}.")
+    say(size)
+    return () if rows >= needed else (size,)
