@@ -17,8 +17,8 @@ def _stage_text(rule: ckm.CkmRule, values: Values) -> Array:
     return texts[staging.lowest, (staging.lowest == staging.highest) * 1]
 
 
-def _example(**changes: float | str) -> dict[str, float | str]:
-    well: dict[str, float | str] = {
+def _example(**changes: object) -> dict[str, object]:
+    well: dict[str, object] = {
         **{
             "age": 52,
             "sex": "female",
@@ -64,14 +64,21 @@ STUDY = Study(
             "Means, SDs and shares from Table 1 of the paper.",
             simulated=True,
             assumptions=(
-                "BMI has one SD of 3.8. The printed 15.4 for cases comes from entry errors, and alone would fake the paper's AUC.",
-                "Remnant cholesterol is read as mmol/L, with means of 0.645 and 0.70: the printed 0.6 and 0.7 are too rounded to fit its p-value.",
-                "Age, triglycerides, remnant cholesterol, glucose and CRP are log-normal; the rest are normal. Ages start at 45.",
-                "Correlations within each outcome group are our assumptions: triglycerides with remnant cholesterol 0.85, systolic with "
-                "diastolic BP 0.7, BMI with waist 0.7, male sex with grip and with smoking 0.65, glucose with HbA1c 0.6, age with "
+                "BMI has one SD of 3.8. The printed 15.4 for cases comes from entry errors, and alone would fake the "
+                "paper's AUC.",
+                "Remnant cholesterol is read as mmol/L, with means of 0.645 and 0.70: the printed 0.6 and 0.7 are "
+                "too rounded to fit its p-value.",
+                "Age, triglycerides, remnant cholesterol, glucose and CRP are log-normal; the rest are normal. Ages "
+                "start at 45.",
+                "Correlations within each outcome group are our assumptions: triglycerides with remnant cholesterol "
+                "0.85, systolic with "
+                "diastolic BP 0.7, BMI with waist 0.7, male sex with grip and with smoking 0.65, glucose with HbA1c "
+                "0.6, age with "
                 "eGFR -0.55, and others of 0.5 or less, listed in the study's cohorts.py.",
-                "The table lacks treatment, diabetes and total cholesterol. BP treatment is given to 35% of those at 140 mmHg or more and "
-                "5% of others, diabetes to those with glucose of 126 mg/dL or more, and a statin to nobody. Total cholesterol is HDL + "
+                "The table lacks treatment, diabetes and total cholesterol. BP treatment is given to 35% of those at "
+                "140 mmHg or more and "
+                "5% of others, diabetes to those with glucose of 126 mg/dL or more, and a statin to nobody. Total "
+                "cholesterol is HDL + "
                 "LDL + remnant. Everyone has Asian ancestry. None of these has an effect of its own.",
             ),
         ),
@@ -128,13 +135,22 @@ STUDY = Study(
         ),
     },
     deviations=(
-        "The default predictors are chosen from all candidates, with sex, smoking, diabetes, treatment and albuminuria always in. The paper's eleven ignore sex and smoking.",
-        "NHANES has no grip strength in these years, and its LDL is calculated, so remnant cholesterol would only repeat triglycerides. The paper's set has nine predictors there.",
-        "Winsorising at 1.5 x IQR, and tuning on F1, are kept to the paper's set. The fences would cap albuminuria near 34 mg/g, so the extended set takes logarithms, clamps at the 0.1st and 99.9th percentiles and tunes on log loss.",
+        "The default predictors are chosen from all candidates, with age, sex, smoking, diabetes, treatment and "
+        "albuminuria always in; the paper's eleven ignore sex and smoking. Systolic BP and eGFR are always in too: "
+        "they define the stages, and they improve cross-validated log loss on training rows.",
+        "NHANES has no grip strength in these years, and its LDL is calculated, so remnant cholesterol would only "
+        "repeat triglycerides. The paper's set has nine predictors there.",
+        "Winsorising at 1.5 x IQR, and tuning on F1, are kept to the paper's set. The fences would cap albuminuria "
+        "near 34 mg/g, so the extended set takes logarithms, clamps at the 0.1st and 99.9th percentiles and tunes on "
+        "log loss.",
         "Class weights inflate a model's output, so every model is recalibrated on out-of-fold predictions.",
-        "The paper does not say how it combined Boruta with recursive elimination. Here a variable must survive both, and elimination ranks by standardised logistic coefficients.",
-        "KNN imputation keeps its training rows, so it is used only in training. The served imputer holds a mean and a covariance.",
-        "Stages follow the AHA rule with PREVENT and CKD-EPI 2021. The paper's rule is shown beside it, with a Framingham threshold of 20%, which the paper does not state.",
-        "NHANES has no test for subclinical CVD or, in these years, Asian ancestry. Each person takes the lowest stage that their data allow. Survey weights are not used, and other deaths count as no event.",
+        "The paper does not say how it combined Boruta with recursive elimination. Here a variable must survive "
+        "both, and elimination ranks by standardised logistic coefficients.",
+        "KNN imputation keeps its training rows, so it is used only in training. The served imputer holds a mean and "
+        "a covariance.",
+        "Stages follow the AHA rule with PREVENT and CKD-EPI 2021. The paper's rule is shown beside it, with a "
+        "Framingham threshold of 20%, which the paper does not state.",
+        "NHANES has no test for subclinical CVD or, in these years, Asian ancestry. Each person takes the lowest "
+        "stage that their data allow. Survey weights are not used, and other deaths count as no event.",
     ),
 )

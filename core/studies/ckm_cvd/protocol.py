@@ -23,7 +23,7 @@ ELEVEN = (
     "grip",
     "crp",
 )
-ALWAYS = ("age", "sex", "smoker", "diabetes", "bp_treated", "statin", "uacr")
+ALWAYS = ("age", "sex", "sbp", "egfr", "smoker", "diabetes", "bp_treated", "statin", "uacr")
 OTHER_CANDIDATES = (
     *("rural", "married", "education", "sleep_hours", "nap_minutes", "drinker", "active", "cognition", "cesd"),
     *("wbc", "hemoglobin", "rdw", "albumin", "hba1c", "glucose", "fasting_glucose", "total_cholesterol", "hdl", "ldl"),
@@ -66,7 +66,7 @@ PROTOCOL = Protocol(
     seed=2026,
     test_share=0.3,
     learners=(
-        learners.LOGISTIC.tuned(C=(0.01, 0.1, 1.0), l1_ratio=(0.2, 0.8)),
+        learners.LOGISTIC.tuned(C=(0.01, 0.1, 1.0), l1_ratio=(0.2, 0.5)),
         learners.FOREST.tuned(n_estimators=[150], max_depth=(5, 8), min_samples_leaf=(20, 50)),
         learners.XGBOOST.tuned(
             n_estimators=(100, 250), max_depth=(2, 4), learning_rate=[0.03], reg_lambda=[10], subsample=[0.8]

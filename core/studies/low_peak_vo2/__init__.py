@@ -16,7 +16,10 @@ def _verdicts(patient: Values) -> tuple[Verdict, ...]:
     peak, rer, at_r1, treated = (patient[key][0] for key in ("peak_vo2", "peak_rer", "vo2_r1", "beta_blocker"))
     caveats = [_NOT_A_LISTING]
     if rer >= MAXIMAL_RER and peak > 0:
-        answer = f"maximal test: measured peak {peak:.1f} mL/kg/min, {'at or below' if peak <= LOW_PEAK else 'above'} {LOW_PEAK}"
+        answer = (
+            f"maximal test: measured peak {peak:.1f} mL/kg/min, {'at or below' if peak <= LOW_PEAK else 'above'} "
+            f"{LOW_PEAK}"
+        )
         if treated == 1:
             side = "at or below" if peak <= LOW_PEAK_ON_BETA_BLOCKER else "above"
             answer += f"; {side} the {LOW_PEAK_ON_BETA_BLOCKER} used on a beta-blocker"
@@ -25,13 +28,16 @@ def _verdicts(patient: Values) -> tuple[Verdict, ...]:
     else:
         answer = "the peak is not settled by a test"
         if treated == 1:
-            answer += f". On a beta-blocker the guideline's threshold is {LOW_PEAK_ON_BETA_BLOCKER}, but the model predicts {LOW_PEAK}"
+            answer += (
+                f". On a beta-blocker the guideline's threshold is {LOW_PEAK_ON_BETA_BLOCKER}, but the model predicts "
+                f"{LOW_PEAK}"
+            )
         if rer <= 1:
             caveats.insert(0, "The test never passed RER 1.00, so it has no R1.")
     return (Verdict("Exercise test", answer, caveats=tuple(caveats)),)
 
 
-_SHARED: dict[str, float | str] = {
+_SHARED: dict[str, object] = {
     **dict.fromkeys(
         ("pacemaker", "defibrillator", "bypass", "angioplasty", "q_wave", "insulin", "diabetes", "smoker"), "no"
     ),
@@ -47,7 +53,8 @@ _SHARED: dict[str, float | str] = {
 STUDY = Study(
     key="low-peak-vo2",
     title="Low peak VO2 in heart failure",
-    question="In heart failure with reduced ejection fraction, is peak VO2 at or below 14 mL/kg/min, when a maximal test is not to be had?",
+    question="In heart failure with an LVEF under 50%, is peak VO2 at or below 14 mL/kg/min, when a maximal test "
+    "is not to be had?",
     citation="Circulation Reports 2025;7:257. doi:10.1253/circrep.CR-24-0135",
     paper_outcome="peak VO2 of 14 mL/kg/min or less, from submaximal exercise data",
     paper_model="svm",
@@ -57,8 +64,10 @@ STUDY = Study(
             "Cleveland Clinic",
             "US adults with systolic heart failure who completed a maximal treadmill test",
             "a peak VO2 of 14 mL/kg/min or less",
-            "It predicts from resting data. Of the paper's five predictors it has only age, so it is less accurate than the paper's model.",
-            "Hsich et al., Circ Cardiovasc Qual Outcomes 2011;4:39, as distributed in the R package randomForestSRC (GPL-3).",
+            "It predicts from resting data. Of the paper's five predictors it has only age, so it is less accurate "
+            "than the paper's model.",
+            "Hsich et al., Circ Cardiovasc Qual Outcomes 2011;4:39, as distributed in the R package randomForestSRC "
+            "(GPL-3).",
         ),
         Setting(
             "simulated",
@@ -71,10 +80,12 @@ STUDY = Study(
             assumptions=(
                 "Variables printed as quartiles are log-normal on each side of the median; the others are normal.",
                 "VO2 at RER 1.00 is at most 14 in the low group, and never below resting VO2.",
-                "Correlations within each group are our assumptions: the two ventricular diameters 0.95, VO2 with load at RER 1.00 0.65, "
+                "Correlations within each group are our assumptions: the two ventricular diameters 0.95, VO2 with "
+                "load at RER 1.00 0.65, "
                 "atrial diameter with volume 0.65, and others of 0.6 or less, listed in the study's cohorts.py.",
                 "CONUT is printed only as the share scoring 2 or more; scores of 0 to 4 are spread to match.",
-                "Height is 169 cm in men and 156 in women (SD 6), and weight follows from BMI. Sinus rhythm is neither paced nor an "
+                "Height is 169 cm in men and 156 in women (SD 6), and weight follows from BMI. Sinus rhythm is "
+                "neither paced nor an "
                 "atrial arrhythmia. None of these has an effect of its own.",
             ),
         ),
@@ -90,7 +101,8 @@ STUDY = Study(
         Requirement(
             ("hf_exclusion",),
             lambda values: YES - flag(values["hf_exclusion"]),
-            "This model is not for people with a transplant, assist device, dialysis, or congenital or pulmonary vascular disease.",
+            "This model is not for people with a transplant, assist device, dialysis, or congenital or pulmonary "
+            "vascular disease.",
         ),
         Requirement(
             ("peak_rer", "peak_vo2"),
@@ -180,13 +192,20 @@ STUDY = Study(
         },
     },
     deviations=(
-        "The Cleveland cohort has resting data only. Laboratory values that were filled in with sight of the outcome are removed, which leaves about half of them unknown; those people are kept, where the paper excludes them.",
-        "Clamping by the Anderson-Darling rule is kept to the paper's arms. The default arm has the same predictors, with logarithms and wide limits.",
-        "Above 500 training rows, the exhaustive search takes the 10 candidates with the highest permutation importance; otherwise 14.",
-        "Logistic regression and a forest are fitted beside the SVM, and all are recalibrated on out-of-fold predictions. The SVM is served as a stand-in without support vectors.",
-        "The paper does not define its optimal threshold. We take the best accuracy, on out-of-fold training predictions.",
-        "A test that never passes RER 1.00 has no R1, and no model is consulted when VO2 has already passed 14 or the test was maximal. Held-out figures still include people with VO2 at R1 over 14, as the paper's do.",
+        "The Cleveland cohort has resting data only. Laboratory values that were filled in with sight of the outcome "
+        "are removed, which leaves about half of them unknown; those people are kept, where the paper excludes them.",
+        "Clamping by the Anderson-Darling rule is kept to the paper's arms. The default arm has the same predictors, "
+        "with logarithms and wide limits.",
+        "Above 500 training rows, the exhaustive search takes the 10 candidates with the highest permutation "
+        "importance; otherwise 14.",
+        "Logistic regression and a forest are fitted beside the SVM, and all are recalibrated on out-of-fold "
+        "predictions. The SVM is served as a stand-in without support vectors.",
+        "The paper does not define its optimal threshold. We take the best accuracy, on out-of-fold training "
+        "predictions.",
+        "A test that never passes RER 1.00 has no R1, and no model is consulted when VO2 has already passed 14 or "
+        "the test was maximal. Held-out figures still include people with VO2 at R1 over 14, as the paper's do.",
         "Beyond the paper, the filter and wrappers are repeated on 20 random halves of the training rows.",
-        "GNRI uses the Lorentz ideal weight with the ratio capped at 1, body surface area is Du Bois's, and estimated muscle is Wen's. The paper names none of these.",
+        "GNRI uses the Lorentz ideal weight with the ratio capped at 1, body surface area is Du Bois's, and "
+        "estimated muscle is Wen's. The paper names none of these.",
     ),
 )

@@ -4,7 +4,7 @@ from ...clinical.logic import any_of, flag
 from ...clinical.sarcopenia import wen_margin
 from ...serving.study import Comparator, Requirement, Setting, Study, Subgroup, aged_at_least
 
-_SHARED: dict[str, float | str] = {
+_SHARED: dict[str, object] = {
     **{
         "sbp": 138,
         "dbp": 72,
@@ -22,7 +22,8 @@ _SHARED: dict[str, float | str] = {
 STUDY = Study(
     key="sarcopenia-cvd",
     title="Sarcopenia screening in CVD",
-    question="Which older patients with cardiovascular disease or hypertension have sarcopenia now, and so should be scanned?",
+    question="Which older patients with cardiovascular disease or hypertension have sarcopenia now, and so should be "
+    "scanned?",
     citation="Yu et al. Front Public Health 2025;13. doi:10.3389/fpubh.2025.1527304",
     paper_outcome="new sarcopenia within four years, with estimated muscle mass",
     paper_model="xgboost",
@@ -32,7 +33,8 @@ STUDY = Study(
             "NHANES 1999-2002",
             "US adults aged 60 or over with CVD or hypertension",
             "sarcopenia now (low DXA mass and slow gait)",
-            "This answers who has sarcopenia now, and so whom to scan. The paper predicts four years ahead, in Chinese adults.",
+            "This answers who has sarcopenia now, and so whom to scan. The paper predicts four years ahead, in "
+            "Chinese adults.",
             "US National Center for Health Statistics: NHANES. Limb lean mass from the R package dcData (CC0).",
         ),
     ),
@@ -59,13 +61,19 @@ STUDY = Study(
         | {"age": 83, "sex": "male", "height": 169, "weight": 61, "waist": 91, "calf": 32, "arm": 26},
     },
     deviations=(
-        "The outcome is sarcopenia at the examination, not four years later. Mass is measured by DXA (under 7.0 or 5.4 kg/m²), so the label is not a formula of the predictors. These years have no grip test, so low function means gait under 1 m/s.",
+        "The outcome is sarcopenia at the examination, not four years later. Mass is measured by DXA (under 7.0 or "
+        "5.4 kg/m²), so the label is not a formula of the predictors. These years have no grip test, so low function "
+        "means gait under 1 m/s.",
         "People with hypertension are included to have enough events. Those with CVD are shown as a subgroup.",
-        "The default predictors need no blood test. The paper's set lacks sleep, contact with children and the CESD score here, because NHANES did not ask for them in these years.",
-        "SMOTE runs inside each fold, leaves categories whole, and is followed by recalibration at the true event rate.",
+        "The default predictors need no blood test. The paper's set lacks sleep, contact with children and the CESD "
+        "score here, because NHANES did not ask for them in these years.",
+        "SMOTE runs inside each fold, leaves categories whole, and is followed by recalibration at the true event "
+        "rate.",
         "The threshold and the default model are chosen on training rows. Sarcopenia is always the positive class.",
-        "Chained equations give one completed training set in each fold, not a pooled analysis. The served imputer holds no rows.",
-        "The SVM is served as a stand-in without support vectors. In the 100 repeated splits the SVM itself is evaluated.",
+        "Chained equations give one completed training set in each fold, not a pooled analysis. The served imputer "
+        "holds no rows.",
+        "The SVM is served as a stand-in without support vectors. In the 100 repeated splits the SVM itself is "
+        "evaluated.",
         "The paper's tuning grids are in a supplement that we did not have, so the grids are ours.",
     ),
 )

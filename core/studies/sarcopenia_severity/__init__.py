@@ -20,12 +20,13 @@ def _columns(values: Values) -> dict[str, Array]:
     }
 
 
-_SHARED: dict[str, float | str] = {"smoker": "no", "education": "high school"}
+_SHARED: dict[str, object] = {"smoker": "no", "education": "high school"}
 
 STUDY = Study(
     key="sarcopenia-severity",
     title="Sarcopenia severity",
-    question="Which level of sarcopenia does this person have by the rule, and which is likely before a scan or a grip test?",
+    question="Which level of sarcopenia does this person have by the rule, and which is likely before a scan or a grip "
+    "test?",
     citation="Ruziboev et al. Mathematics 2025;13:2907. doi:10.3390/math13182907",
     paper_outcome="the AWGS 2019 level now, from the measurements that define it",
     paper_model="stack",
@@ -45,7 +46,8 @@ STUDY = Study(
             "Bilbao",
             "Spanish adults aged 60 or over, 89% of them women",
             "sarcopenia or severe sarcopenia now, with estimated mass",
-            "It has the paper's tests, but its mass is a formula of the predictors, so its accuracy is circular. Only three of its men have sarcopenia.",
+            "It has the paper's tests, but its mass is a formula of the predictors, so its accuracy is circular. "
+            "Only three of its men have sarcopenia.",
             "Dequin and Virto Castro, doi:10.5281/zenodo.14215896 (MIT licence).",
             requirements=(
                 Requirement(
@@ -127,13 +129,20 @@ STUDY = Study(
         },
     },
     deviations=(
-        "The rule comes first. The paper's predictors define its label, so the default model uses only what needs no scan or dynamometer; the defining set is there to show the difference.",
-        "NHANES has no grip test in these years. Low strength is knee force in the lowest fifth: under 285 N in men and 198 N in women.",
-        "Low function with normal mass counts as possible, and low mass with normal function as normal. The paper's table leaves both out.",
-        "SMOTE runs inside each base learner's folds, after selection, and every model is recalibrated at the true level rates.",
-        "The paper's settings are in each grid beside lighter ones. Leaves hold at least five people, so that no tree stores a patient.",
-        "Nested cross-validation has five outer and three inner folds, and evaluates the SVM itself; the served SVM is a stand-in without support vectors.",
+        "The rule comes first. The paper's predictors define its label, so the default model uses only what needs no "
+        "scan or dynamometer; the defining set is there to show the difference.",
+        "NHANES has no grip test in these years. Low strength is knee force in the lowest fifth: under 285 N in men "
+        "and 198 N in women.",
+        "Low function with normal mass counts as possible, and low mass with normal function as normal. The paper's "
+        "table leaves both out.",
+        "SMOTE runs inside each base learner's folds, after selection, and every model is recalibrated at the true "
+        "level rates.",
+        "The paper's settings are in each grid beside lighter ones. Leaves hold at least five people, so that no "
+        "tree stores a patient.",
+        "Nested cross-validation has five outer and three inner folds, and evaluates the SVM itself; the served SVM "
+        "is a stand-in without support vectors.",
         "Logistic regression and the ordinal model that the paper names as future work are added as comparators.",
-        "Kappa has quadratic weights, and the four-level Brier score is summed over levels: four times the paper's scale.",
+        "Kappa has quadratic weights, and the four-level Brier score is summed over levels: four times the paper's "
+        "scale.",
     ),
 )

@@ -1,0 +1,130 @@
+"""The journal-club talk: one list of exhibits, from which the slides, the report and the projector view are drawn."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from ..data.form import entries_of
+from ..serving.answer import Answer
+from ..serving.calculator import Calculator
+from ..serving.evidence import evidence_of, stamp_of
+from . import appraisal as paper
+from . import calibration, cohort, decisions, discrimination, patient, robustness
+from .appraisal import Appraisal
+from .drivers import Drivers
+from .exhibit import Exhibit
+from .wording import PURPOSE, listed
+
+_POINTS_A_SLIDE = 3
+_REFERENCES = (
+    "DeLong et al., Biometrics 1988;44:837 (comparing AUCs). Vickers and Elkin, Med Decis Making 2006;26:565 "
+    "(decision curves).",
+    "Riley et al., Stat Med 2019;38:1276 (sample size). Lundberg and Lee, NeurIPS 2017 (SHAP).",
+)
+
+
+@dataclass(frozen=True)
+class Talk:
+    calculator: Calculator
+    appraisal: Appraisal
+    threshold: float
+    # A typed patient, only when the user has asked for them to be included.
+    patient: Answer | None = None
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def subtitle(self) -> str:
+        calculator = self.calculator
+        stamp = f" {stamp_of(calculator)}." if stamp_of(calculator) else ""
+        return f"The paper's method, refitted on {calculator.setting.label} ({cohort.cohort_size(calculator)}).{stamp}"
+
+    def _worked_patient(self) -> Exhibit | None:
+        calculator = self.calculator
+        invented = {
+            f"{name} (invented)": Answer(calculator, entries_of(values))
+            for name, values in calculator.study.examples.items()
+        }
+        for who, answer in ({"The case": self.patient} if self.patient else invented).items():
+            said = [f"{verdict.rule}: {verdict.answer}." for verdict in answer.verdicts[:1]] + [
+                note.text() for note in answer.scores.notes
+            ]
+            if answer.risk is not None:
+                drawn = patient.waterfall(answer.calculator, answer.explanation(), who, self.threshold)
+                local = ["Locally recalibrated."] if answer.calculator.shift else []
+                return replace(drawn, caption=" ".join((drawn.caption, *local, *said)))
+            if self.patient:
+                return replace(
+                    cohort.about_cohort(calculator, "waterfall", "The case gets no prediction", ""), points=said
+                )
+        return None
+
+    def _limitations(self) -> Exhibit:
+        calculator, evidence = self.calculator, evidence_of(self.calculator)
+        points = (
+            f"This is not the paper's model. {calculator.setting.differs}",
+            f"It was tested only on held-out people from the same cohort, with {evidence.truth.sum():,} events. "
+            "Validate and recalibrate it before reading its numbers as local risks.",
+            "Explanations describe the model. They are not the effect of changing a risk factor.",
+            PURPOSE,
+        )
+        return cohort.about_cohort(
+            calculator, "limitations", "Our refit has not been validated outside its own cohort", "", points=points
+        )
+
+    def _own_notes(self) -> list[Exhibit]:
+        lines = [f"{topic}: {' '.join(text.split())}" for topic, text in self.notes.items() if text.strip()]
+        topics = [topic for topic, text in self.notes.items() if text.strip()]
+        return [
+            Exhibit(
+                f"notes-{start}",
+                f"Presenter's notes: {listed(topics[start : start + 3]).lower()}",
+                paper.CHECKLIST_CREDIT,
+                self.appraisal.source,
+                points=lines[start : start + 3],
+            )
+            for start in range(0, len(lines), 3)
+        ]
+
+    def exhibits(self) -> list[Exhibit]:
+        calculator, appraisal, evidence = self.calculator, self.appraisal, evidence_of(self.calculator)
+        starts = range(0, len(appraisal.points), _POINTS_A_SLIDE)
+        references = (f"{calculator.study.citation}.", f"Data: {calculator.setting.credit}", *_REFERENCES)
+        found = (
+            paper.summary(calculator, appraisal),
+            paper.strengths(appraisal),
+            cohort.flow(calculator),
+            cohort.methods(calculator),
+            discrimination.roc(evidence, {"Threshold": self.threshold}),
+            calibration.calibration(evidence),
+            decisions.decision_curve(evidence, self.threshold),
+            decisions.threshold_table(evidence, self.threshold),
+            Drivers(calculator).importance(most=10),
+            self._worked_patient(),
+            calibration.before_recalibration(evidence, calculator.bundle.manifest.balance),
+            robustness.against_logistic(calculator),
+            paper.paper_and_ours(calculator, appraisal, most=4),
+            paper.sample_size(appraisal),
+            *(
+                replace(paper.discussion(appraisal, appraisal.points[n : n + _POINTS_A_SLIDE]), key=f"discussion-{n}")
+                for n in starts
+            ),
+            *self._own_notes(),
+            self._limitations(),
+            cohort.about_cohort(calculator, "references", "References", "", points=references),
+        )
+        return [one for one in found if one]
+
+
+def _deck(talk: Talk) -> bytes:
+    from .deck import deck_bytes
+
+    return deck_bytes(talk)
+
+
+def _report(talk: Talk) -> bytes:
+    from .report import report_html
+
+    return report_html(talk).encode()
+
+
+# Imported on demand, since python-pptx and Plotly's script are slow to load.
+FORMATS: dict[str, Callable[[Talk], bytes]] = {".pptx": _deck, ".html": _report}
