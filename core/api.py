@@ -1,0 +1,334 @@
+"""Riskdesk from Python. The command line is a thin layer over these functions.
+
+Wherever data are taken, a path or a pandas DataFrame will do.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .clinical.catalog import CATALOG
+from .clinical.values import Values
+from .clinical.variable import plain
+from .data.cohort import Cohort
+from .data.exercise import analyse
+from .data.form import entries_of
+from .data.headers import patient_glossary
+from .data.matching import Answers, match_columns
+from .data.outcomes import read_predictions
+from .data.spreadsheet import write_whole
+from .data.table import Table, open_table
+from .data.trace import is_signal, read_trace
+from .errors import InputError
+from .serving import lists, local, store, validation
+from .serving.answer import Answer
+from .serving.calculator import Calculator
+from .serving.case import Threshold
+from .serving.local import LocalFit
+from .studies import all_studies, appraisal_of, find_study, protocol_of
+
+if TYPE_CHECKING:
+    import shap
+
+__all__ = [
+    *("Answers", "Calculator", "LocalFit", "RiskdeskError"),
+    *(
+        "cpx",
+        "evaluate",
+        "explain",
+        "export",
+        "model",
+        "recalibrate",
+        "retrain",
+        "score",
+        "studies",
+        "template",
+        "train",
+        "validate",
+        "variables",
+    ),
+]
+
+Data: TypeAlias = str | Path | pd.DataFrame
+Say = Callable[[str], None]
+Progress = Callable[[str, int, int], None]
+NO_ANSWERS = Answers()
+
+
+def _silent(message: str) -> None:
+    """The default for `say`, which hears how columns were read."""
+
+
+def _no_progress(stage: str, done: int, total: int) -> None:
+    """The default for `progress`, which hears how far training has come."""
+
+
+def studies() -> list[str]:
+    return list(all_studies())
+
+
+def variables() -> pd.DataFrame:
+    """The data dictionary."""
+    return pd.DataFrame(
+        {
+            "key": key,
+            "label": variable.label,
+            "values": ", ".join(variable.levels) or variable.range_text(variable.unit),
+            "other_units": ", ".join(unit.name for unit in variable.units[1:]),
+            "derived_from": ", ".join(variable.derivation.inputs) if variable.derivation else "",
+            "aliases": ", ".join(variable.aliases),
+        }
+        for key, variable in CATALOG.items()
+    )
+
+
+def model(
+    study: str,
+    cohort: str | None = None,
+    arm: str | None = None,
+    model: str | None = None,
+    level: str | None = None,
+    bundles: str | Path | None = None,
+    recalibration: str | Path | LocalFit | None = None,
+) -> Calculator:
+    """By default, what the study's page opens with; with a recalibration, the model that it was made for."""
+    if isinstance(recalibration, str | Path):
+        recalibration = LocalFit.from_json(read_bytes(recalibration))
+    if recalibration and recalibration.study == study:
+        cohort, arm = cohort or recalibration.cohort, arm or recalibration.arm
+        model, level = model or recalibration.model, level or recalibration.level
+    calculator = Calculator.open(find_study(study), cohort, arm, model, level, Path(bundles) if bundles else None)
+    return recalibration.apply(calculator) if recalibration else calculator
+
+
+def read_bytes(path: str | Path) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _calculator(which: str | Calculator) -> Calculator:
+    return model(which) if isinstance(which, str) else which
+
+
+def _read(
+    calculator: Calculator, data: Data, answers: Answers, say: Say, outcome: str | None = None
+) -> tuple[Table, Cohort]:
+    table = open_table(data, patient_glossary().knows, answers.sheet)
+    matches = match_columns(table, calculator.inputs, answers.without(outcome))
+    cohort = lists.read_list(calculator, table, matches)
+    say(lists.described(matches))
+    return table, cohort
+
+
+def template(study: str | Calculator, example: bool = False) -> pd.DataFrame:
+    """The columns to fill in; with `example`, holding invented patients."""
+    calculator = _calculator(study)
+    patients = list(calculator.study.examples.values()) if example else []
+    return pd.DataFrame(
+        [[patient.get(key) for key in calculator.fields] for patient in patients],
+        columns=calculator.fields,
+        dtype=object,
+    )
+
+
+def score(
+    study: str | Calculator, data: Data, explain: bool = False, answers: Answers = NO_ANSWERS, say: Say = _silent
+) -> pd.DataFrame:
+    """Every row, in order, with its own columns and then `risk`, `status` and `notes`."""
+    calculator = _calculator(study)
+    table, cohort = _read(calculator, data, answers, say)
+    original = data if isinstance(data, pd.DataFrame) else lists.as_written(table).reset_index(drop=True)
+    return lists.beside_input(original, lists.result_columns(calculator, cohort, explain))
+
+
+def explain(study: str | Calculator, data: Data, answers: Answers = NO_ANSWERS) -> "shap.Explanation":
+    """SHAP values of the calibrated risk, with inputs in their canonical units. A refused row is NaN."""
+    import shap
+
+    calculator = _calculator(study)
+    scores, keys = calculator.score(_read(calculator, data, answers, _silent)[1]), calculator.record.variables
+    baseline, values = lists.contributions(calculator, scores)
+    return shap.Explanation(
+        values, np.where(scores.scored, baseline, np.nan), scores.values.matrix(keys), feature_names=list(keys)
+    )
+
+
+def _checked_threshold(threshold: float) -> float:
+    if not 0 <= threshold <= 1:
+        raise InputError(f"The threshold must be from 0 to 1, not {threshold:g}.")
+    return threshold
+
+
+def evaluate(
+    data: Data,
+    outcome: str,
+    risks: str | Sequence[str],
+    threshold: float = validation.USUAL_THRESHOLD,
+    event: str | None = None,
+    percent: bool | None = None,
+    sheet: str | None = None,
+) -> dict[str, Any]:
+    """The performance of any model's predictions."""
+    names = [risks] if isinstance(risks, str) else list(risks)
+    wanted = set(map(plain, (outcome, *names)))
+    table = open_table(data, lambda header: plain(header) in wanted, sheet)
+    return validation.of_predictions(read_predictions(table, outcome, names, event, percent), outcome).summary(
+        _checked_threshold(threshold)
+    )
+
+
+def _validation(
+    calculator: Calculator, data: Data, outcome: str, event: str | None, answers: Answers, say: Say
+) -> validation.Validation:
+    table, cohort = _read(calculator, data, answers, say, outcome)
+    return validation.validate(calculator, cohort, validation.event_rows(calculator, table, outcome, event), outcome)
+
+
+def validate(
+    study: str | Calculator,
+    data: Data,
+    outcome: str,
+    threshold: float | None = None,
+    event: str | None = None,
+    answers: Answers = NO_ANSWERS,
+    say: Say = _silent,
+) -> dict[str, Any]:
+    """A model's performance on your patients. The default threshold is the one fixed on its training data."""
+    calculator = _calculator(study)
+    threshold = Threshold().for_model(calculator) if threshold is None else _checked_threshold(threshold)
+    return _validation(calculator, data, outcome, event, answers, say).summary(threshold)
+
+
+def recalibrate(
+    study: str | Calculator,
+    data: Data,
+    outcome: str,
+    slope: bool = False,
+    event: str | None = None,
+    answers: Answers = NO_ANSWERS,
+    say: Say = _silent,
+) -> LocalFit:
+    """A local correction of the intercept, and optionally the slope. Pass it to `model`, or save its `to_json()`."""
+    calculator = replace(_calculator(study), shift=None)
+    result = _validation(calculator, data, outcome, event, answers, say)
+    for warning in result.warnings:
+        say(warning)
+    return local.recalibrate(calculator, result.evidence.truth, result.evidence.risk, slope)
+
+
+def cpx(
+    data: Data,
+    weight: float | None = None,
+    rest_seconds: float | None = None,
+    end_seconds: float | None = None,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+) -> dict[str, Any]:
+    """Rest, R1 and peak from a breath-by-breath export. `columns` maps a header to a signal."""
+    chosen = {signal: header for header, signal in (columns or {}).items()}
+    test = analyse(read_trace(open_table(data, is_signal, sheet), weight, chosen), rest_seconds, end_seconds)
+    rule = find_study("low-peak-vo2").rule
+    assert rule is not None
+    (verdict,) = rule.verdicts(
+        Values({key: value for key, value in test.patient_values().items() if value is not None})
+    )
+    return test.summary() | {"notes": [*test.notes, f"{verdict.rule}: {verdict.answer}.", *verdict.caveats]}
+
+
+def export(
+    study: str | Calculator,
+    path: str | Path,
+    threshold: float | None = None,
+    patient: Mapping[str, Any] | Answer | None = None,
+    notes: Mapping[str, str] | None = None,
+) -> None:
+    """The journal-club deck (.pptx) or report (.html). Without `patient`, the worked example is an invented one."""
+    from .reports.talk import FORMATS, Talk
+
+    calculator, suffix = _calculator(study), Path(path).suffix.lower()
+    if suffix not in FORMATS:
+        raise InputError(f"The export's name must end in {' or '.join(FORMATS)}.")
+    threshold = Threshold().for_model(calculator) if threshold is None else _checked_threshold(threshold)
+    answer = Answer(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
+    write_whole(
+        Path(path), FORMATS[suffix](Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {}))
+    )
+
+
+def train(
+    studies: str | Sequence[str] = (),
+    out: str | Path | None = None,
+    sources: str | Path | None = None,
+    quick: bool = False,
+    cohort: str | None = None,
+    say: Say = _silent,
+    progress: Progress = _no_progress,
+) -> Path:
+    """Refits the bundled cohorts and returns their folder. Wrap it in `joblib.parallel_config` for workers."""
+    from .data.sources import Sources
+    from .modelling.effort import Effort
+    from .training.job import train_bundle
+
+    root, keys = store.output_folder(out, shippable=not quick), [studies] if isinstance(studies, str) else studies
+    chosen = list(map(find_study, keys or all_studies()))
+    plans = [
+        (study, key, plan)
+        for study in chosen
+        for key, plan in protocol_of(study).plans.items()
+        if cohort in (None, key)
+    ]
+    if not plans:
+        raise InputError(f'None of these studies has a cohort "{cohort}".')
+    # Every source is read first, so that a missing file fails at once and not after half an hour.
+    cohorts = [plan.build(Sources(Path(sources) if sources else None)) for _, _, plan in plans]
+    for (study, key, plan), built in zip(plans, cohorts, strict=True):
+        say(f"Training {study.key} on {key}")
+        train_bundle(study, protocol_of(study), built, plan.arms, root / study.key / key, Effort(quick), progress, say)
+    return root
+
+
+def retrain(
+    study: str,
+    data: Data,
+    outcome: str,
+    out: str | Path | None = None,
+    name: str = "own",
+    event: str | None = None,
+    quick: bool = False,
+    answers: Answers = NO_ANSWERS,
+    say: Say = _silent,
+    progress: Progress = _no_progress,
+) -> Path:
+    """Runs a paper's protocol on your own patients. The bundle appears as the cohort `name`."""
+    from .modelling.effort import Effort
+    from .training import own
+    from .training.job import train_bundle
+
+    described, root = find_study(study), store.output_folder(out, shippable=False)
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise InputError("The cohort's name may hold only letters, digits, dots, hyphens and underscores.")
+    protocol = protocol_of(described)
+    cohort = own.read_cohort(
+        described, protocol, open_table(data, patient_glossary().knows, answers.sheet), outcome, event, answers, say
+    )
+    cautions = own.check_sample_size(described, protocol, cohort, say)
+    train_bundle(
+        described,
+        protocol,
+        cohort,
+        protocol.own_arms,
+        root / study / name,
+        Effort(quick),
+        progress,
+        say,
+        outcome,
+        cautions,
+    )
+    return root

@@ -1,0 +1,172 @@
+"""Commands about how well a model performs."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from riskdesk.core.errors import InputError
+from riskdesk.dashboard.commands import options as o
+
+_ROWS = {
+    **{"auc": "AUC", "calibration_slope": "Calibration slope", "calibration_intercept": "Calibration intercept"},
+    **{"brier": "Brier", "brier_no_skill": "Brier with no model", "sensitivity": "Sensitivity"},
+    **{"specificity": "Specificity", "ppv": "PPV", "npv": "NPV", "net_benefit": "Net benefit"},
+}
+
+
+def with_each_risk_flagged(arguments: list[str]) -> list[str]:
+    """Turns `--risk a b` into `--risk a --risk b`, since Typer has no option with a variable number of values."""
+    if arguments[0] != "evaluate":
+        return arguments
+    result: list[str] = []
+    for argument in arguments:
+        follows = result[-2:-1] == ["--risk"] and not argument.startswith("-") and not Path(argument).is_file()
+        result += ["--risk", argument] if follows else [argument]
+    return result
+
+
+def _report(summary: dict[str, Any], as_json: bool) -> None:
+    from riskdesk.core.reports.wording import p_text, threshold_text, with_interval
+
+    def figure(fields: dict[str, Any], name: str) -> str:
+        return with_interval(
+            (math.nan if (value := fields.get(name + end)) is None else value for end in ("", "_low", "_high")), 3
+        )
+
+    for warning in filter(None, (summary.get("stamp"), *summary["warnings"])):
+        o.say(warning)
+    if as_json:
+        o.print_json(summary)
+        return
+    print(f"n = {summary['n']:,}, {summary['events']:,} events, threshold {threshold_text(summary['threshold'])}")
+    for name, fields in summary["models"].items():
+        print(f"\n{name}", *(f"  {label:<22}{figure(fields, key)}" for key, label in _ROWS.items()), sep="\n")
+        print(f"  {'TP, FP, FN, TN':<22}{', '.join(str(fields[cell]) for cell in ('tp', 'fp', 'fn', 'tn'))}")
+    for pair in summary["comparisons"]:
+        print(
+            f"\nAUC of {pair['a']} less {pair['b']}: {figure(pair, 'auc_difference')}, p "
+            f"{p_text(math.nan if pair['p'] is None else pair['p'])}"
+        )
+    if "case_mix" in summary:
+        import pandas as pd
+
+        from riskdesk.core.reports.cohort import case_mix
+
+        mix = case_mix(pd.DataFrame(summary["case_mix"]).astype({"standardised_difference": float}), "")
+        if mix and mix.table is not None:
+            print(f"\n{mix.table.to_string(index=False)}")
+
+
+def evaluate(
+    file: o.File,
+    outcome: o.Outcome,
+    risk: Annotated[list[str], Option(metavar="COL...", help="One or more columns of predicted risks.")],
+    threshold: Annotated[str, Option(metavar="T", help="As 0.075 or 7.5%.")] = "20%",
+    event: o.Event = None,
+    percent: Annotated[bool, Option("--percent", help="The risks run from 0 to 100.")] = False,
+    sheet: o.Sheet = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """The performance of any model's predictions."""
+    from riskdesk.core import api
+
+    _report(api.evaluate(file, outcome, risk, o.threshold_of(threshold) or 0.0, event, percent or None, sheet), as_json)
+
+
+def validate(
+    study: o.StudyKey,
+    file: o.File,
+    outcome: o.Outcome,
+    threshold: o.Threshold = None,
+    event: o.Event = None,
+    as_json: o.AsJson = False,
+    cohort: o.Cohort = None,
+    arm: o.Arm = None,
+    model: o.Model = None,
+    level: o.Level = None,
+    bundles: o.Bundles = None,
+    recalibration: o.Recalibration = None,
+    column: o.Columns = None,
+    unit: o.Units = None,
+    codes: o.Codes = None,
+    decimal: o.Decimal = None,
+    below_limit: o.BelowLimit = None,
+    sheet: o.Sheet = None,
+) -> None:
+    """A bundled model's performance on your cohort."""
+    from riskdesk.core import api
+
+    calculator, answers = (
+        api.model(study, cohort, arm, model, level, bundles, recalibration),
+        o.answers_of(column, unit, codes, decimal, below_limit, sheet),
+    )
+    _report(api.validate(calculator, file, outcome, o.threshold_of(threshold), event, answers, o.say), as_json)
+
+
+def recalibrate(
+    study: o.StudyKey,
+    file: o.File,
+    outcome: o.Outcome,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The JSON file to save. Default: standard output.")
+    ] = None,
+    slope: Annotated[bool, Option("--slope", help="Fit the slope as well as the intercept.")] = False,
+    event: o.Event = None,
+    cohort: o.Cohort = None,
+    arm: o.Arm = None,
+    model: o.Model = None,
+    level: o.Level = None,
+    bundles: o.Bundles = None,
+    column: o.Columns = None,
+    unit: o.Units = None,
+    codes: o.Codes = None,
+    decimal: o.Decimal = None,
+    below_limit: o.BelowLimit = None,
+    sheet: o.Sheet = None,
+) -> None:
+    """Correct a model's risks for your patients."""
+    from riskdesk.core import api
+    from riskdesk.core.data.spreadsheet import write_whole
+
+    if output:
+        o.refuse_to_overwrite(file, output)
+    answers = o.answers_of(column, unit, codes, decimal, below_limit, sheet)
+    fit = api.recalibrate(
+        api.model(study, cohort, arm, model, level, bundles), file, outcome, slope, event, answers, o.say
+    )
+    o.say(fit.description)
+    if output:
+        write_whole(output, fit.to_json())
+    else:
+        print(fit.to_json().decode())
+
+
+def export(
+    study: o.StudyKey,
+    output: Annotated[Path, Option("--output", "-o", help="A .pptx or .html file.")],
+    threshold: o.Threshold = None,
+    case: Annotated[
+        Path | None, Option(help="A saved case, whose patient, notes and choices are then included.")
+    ] = None,
+    cohort: o.Cohort = None,
+    arm: o.Arm = None,
+    model: o.Model = None,
+    level: o.Level = None,
+    bundles: o.Bundles = None,
+) -> None:
+    """Write the journal-club deck or report."""
+    from riskdesk.core import api
+    from riskdesk.core.serving.answer import Answer
+    from riskdesk.core.serving.case import Case
+
+    saved = Case.from_json(api.read_bytes(case)) if case else Case(study)
+    if saved.study != study:
+        raise InputError(f"{case} is a case for {saved.study}, not {study}.")
+    calculator = saved.recalibrated(
+        api.model(study, cohort or saved.cohort, arm or saved.arm, model or saved.model, level or saved.level, bundles)
+    )
+    chosen = saved.threshold.for_model(calculator) if threshold is None else o.threshold_of(threshold)
+    api.export(calculator, output, chosen, Answer(calculator, saved.entries) if saved.entries else None, saved.notes)
+    o.say(f"Saved {output}")

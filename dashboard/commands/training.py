@@ -1,0 +1,71 @@
+"""The train command."""
+
+import re
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from riskdesk.core.errors import InputError
+from riskdesk.dashboard.commands import options as o
+
+
+def train(
+    studies: Annotated[list[str] | None, Argument(metavar="[STUDY]...", help="Default: every study.")] = None,
+    quick: Annotated[bool, Option("--quick", help="A small trial run, marked as such.")] = False,
+    sources: Annotated[
+        Path | None, Option(envvar="RISKDESK_SOURCES", help="A folder of the open cohorts. Default: download them.")
+    ] = None,
+    data: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own patients, in place of the open cohorts.")
+    ] = None,
+    outcome: Annotated[str | None, Option(metavar="COL", help="The outcome's column in --data.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where to put the bundles.")] = None,
+    cohort: Annotated[
+        str | None, Option(help="Train only this cohort; with --data, its name (default: the file's).")
+    ] = None,
+    jobs: Annotated[int, Option(min=-1, help="Workers. -1 uses every core.")] = -1,
+    event: o.Event = None,
+    column: o.Columns = None,
+    unit: o.Units = None,
+    codes: o.Codes = None,
+    decimal: o.Decimal = None,
+    below_limit: o.BelowLimit = None,
+    sheet: o.Sheet = None,
+) -> None:
+    """Run the papers' protocols. An interrupted run resumes, and leaves the old bundle whole."""
+    import joblib
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from riskdesk.core import api
+    from riskdesk.core.serving.store import packaged
+
+    if (data is None) != (outcome is None) or (data and len(studies or ()) != 1):
+        raise InputError("To train on your own file, give one study, --data and --outcome.")
+    started, console = time.monotonic(), Console(stderr=True)
+    with (
+        Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
+        joblib.parallel_config(n_jobs=jobs or 1),
+    ):
+        task = bar.add_task("Reading the data", total=None)
+
+        def say(message: str) -> None:
+            console.print(
+                f"{time.monotonic() - started:5.0f} s  {message}", markup=False, highlight=False, soft_wrap=True
+            )
+
+        def progress(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=stage, completed=done, total=total)
+            if done == total and not console.is_terminal:
+                say(f"  {stage}")
+
+        if data and outcome and studies:
+            name = cohort or re.sub(r"\W+", "-", data.stem).strip("-").lower() or "own"
+            answers = o.answers_of(column, unit, codes, decimal, below_limit, sheet)
+            folder = api.retrain(studies[0], data, outcome, out, name, event, quick, answers, say, progress)
+        else:
+            folder = api.train(studies or (), out, sources, quick, cohort, say, progress)
+    if folder != packaged():
+        o.say(f'To use them: riskdesk serve --bundles "{folder}"')
