@@ -1,0 +1,41 @@
+"""The overview page, and the script that Streamlit is started with."""
+
+import streamlit as st
+
+from riskdesk.core.reports.markup import tag
+from riskdesk.core.reports.wording import PURPOSE, training_size
+from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.studies import all_studies
+from riskdesk.dashboard.frame import frame, heading, page_of
+from riskdesk.dashboard.widgets import errors_shown
+
+frame("Overview")
+heading(
+    "Riskdesk",
+    tag(
+        "p",
+        "Clinical prediction papers as calculators that you can question: type a patient, move the threshold, and "
+        "see the evidence.",
+        "rd-lead",
+    ),
+    tag(
+        "p",
+        "The papers' data are closed, so each method is refitted on an open cohort. These are not the papers' "
+        f"models. {PURPOSE}",
+        "rd-caption",
+    ),
+)
+for study in all_studies().values():
+    with st.container(border=True), errors_shown():
+        st.page_link(page_of(study), label=f"**{study.title}** →")
+        st.html(tag("p", study.question, "rd-lead"))
+        calculator = Calculator.open(study)
+        setting = calculator.setting
+        st.html(
+            tag(
+                "p",
+                f"Predicts {calculator.outcome}. Trained on {setting.label} ({training_size(calculator)}). "
+                f"{setting.differs}",
+                "rd-caption",
+            )
+        )

@@ -1,0 +1,51 @@
+"""What every page starts with. A direct link skips app.py, so each page calls this itself."""
+
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+
+from riskdesk.core.reports.markup import stylesheet, tag
+from riskdesk.core.serving.study import Study
+from riskdesk.core.studies import all_studies
+
+# The server would spool any upload over 1 MB to a temporary file. Patients' files must stay in memory.
+MultiPartParser.spool_max_size = 2**40
+
+_TOOLS = {
+    "your_data": "Your own patients",
+    "any_model": "Evaluate any model",
+    "journal_club": "Journal club",
+    "present": "Present",
+}
+# Given inline, because Streamlit fetches an emoji or a named icon from the network.
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><rect width="16" height="16" rx="3" fill="#0f766e"/>'
+    '<path d="M3 13C3 5 6 3 13 3" fill="none" stroke="#fff" stroke-width="2"/></svg>'
+)
+
+
+def page_of(study: Study) -> str:
+    return f"pages/{study.key.replace('-', '_')}.py"
+
+
+@cache
+def _styles() -> str:
+    return f"<style>{stylesheet()}{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
+
+
+def frame(title: str, projector: bool = False) -> None:
+    st.set_page_config(f"{title} · Riskdesk", _ICON, "wide", "collapsed" if projector else "auto")
+    st.html(_styles())
+    with st.sidebar, st.container(key="menu", gap=None):
+        st.page_link("app.py", label="**Riskdesk**")
+        for study in all_studies().values():
+            st.page_link(page_of(study), label=study.title)
+        for page, label in _TOOLS.items():
+            st.page_link(f"pages/{page}.py", label=label)
+
+
+def heading(title: str, *lines: str) -> None:
+    """`lines` are HTML."""
+    st.html(tag("h1", title, "rd-heading") + "".join(lines))

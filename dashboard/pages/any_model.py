@@ -1,0 +1,77 @@
+"""The explorers for predictions from anywhere, or for a published sensitivity and specificity."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from riskdesk.core.data.outcomes import read_predictions
+from riskdesk.core.reports.explorer import published_html
+from riskdesk.core.reports.markup import tag
+from riskdesk.core.reports.wording import PURPOSE
+from riskdesk.core.serving.case import Threshold, parse_percent
+from riskdesk.core.serving.validation import USUAL_THRESHOLD, of_predictions
+from riskdesk.dashboard.frame import frame, heading
+from riskdesk.dashboard.sections.uploads import upload_box
+from riskdesk.dashboard.sections.validation import choose_outcome, explorer_tabs, usable
+from riskdesk.dashboard.visit import current
+from riskdesk.dashboard.widgets import caption, errors_shown, open_tab, pick
+
+SLOT = "predictions"
+
+
+def from_predictions() -> None:
+    upload = upload_box(SLOT, "One row for each person, with the outcome and one or more predicted risks")
+    if upload is None:
+        return
+    table = upload.table(SLOT, lambda header: False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        outcome, event = choose_outcome(upload, table, "Outcome column")
+        risks = st.multiselect(
+            "Risk columns", table.names, key=f"risks-{upload.number}", width=380, persist_state="session"
+        )
+        percent = st.checkbox("Risks are in percent", key=f"percent-{upload.number}", persist_state="session")
+        focus = pick("In focus", {name: name for name in risks}, width=200) if len(risks) > 1 else None
+    if not (outcome and risks):
+        caption("Choose the outcome and at least one column of risks.")
+        return
+    inputs = (upload.number, table.names, outcome, tuple(risks), event, percent)
+    result = current().keep(
+        "predictions",
+        inputs,
+        lambda: of_predictions(read_predictions(table, outcome, risks, event, percent or None), outcome),
+    )
+    if usable(result):
+        result = replace(result, evidence=replace(result.evidence, model=focus or risks[0]))
+        tabs = explorer_tabs(result, upload.choices.setdefault("threshold", Threshold(USUAL_THRESHOLD)))
+        name, tab = open_tab("prediction-tabs", list(tabs))
+        with tab:
+            tabs[name]()
+
+
+def from_published_figures() -> None:
+    with st.container(horizontal=True):
+        typed = {
+            name: st.text_input(f"{name}, %", key=f"published-{name}", width=150, live=True, persist_state="session")
+            or ""
+            for name in ("Sensitivity", "Specificity", "Prevalence")
+        }
+    if all(text.strip() for text in typed.values()):
+        figures = [parse_percent(text, name) for name, text in typed.items()]
+        st.html(published_html(*figures))
+    else:
+        caption("Type all three as percentages, such as 80 for 0.80.")
+
+
+frame("Evaluate any model")
+heading(
+    "Evaluate any model",
+    tag(
+        "p",
+        f"Bring predictions from this week's paper, or just its sensitivity and specificity. {PURPOSE}",
+        "rd-caption",
+    ),
+)
+sources = {"From predictions": from_predictions, "From published figures": from_published_figures}
+chosen, container = open_tab("source", list(sources))
+with container, errors_shown():
+    sources[chosen]()

@@ -1,0 +1,3 @@
+from riskdesk.dashboard.sections.study import study_page
+
+study_page("ckm-cvd")

@@ -1,0 +1,110 @@
+"""Score a list, validate a model on it, and recalibrate."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from riskdesk.core import api
+from riskdesk.core.clinical.values import Array
+from riskdesk.core.data.cohort import Cohort
+from riskdesk.core.data.headers import patient_glossary
+from riskdesk.core.data.spreadsheet import csv_bytes
+from riskdesk.core.reports.calibration import calibration
+from riskdesk.core.reports.cohort import case_mix
+from riskdesk.core.reports.markup import tag
+from riskdesk.core.serving import lists, local, validation
+from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.serving.evidence import Track
+from riskdesk.dashboard.frame import frame, heading
+from riskdesk.dashboard.sections.chooser import choose_model, choose_study
+from riskdesk.dashboard.sections.exhibits import show, show_all
+from riskdesk.dashboard.sections.files import use_recalibration
+from riskdesk.dashboard.sections.matching import confirmed_matches
+from riskdesk.dashboard.sections.scored_list import scored_list
+from riskdesk.dashboard.sections.study import introduce
+from riskdesk.dashboard.sections.uploads import put, upload_box
+from riskdesk.dashboard.sections.validation import choose_outcome, explorer_tabs, usable
+from riskdesk.dashboard.visit import current
+from riskdesk.dashboard.widgets import errors_shown, open_tab, say
+
+SLOT = "patients"
+
+
+def recalibration_tab(calculator: Calculator, cohort: Cohort, events: Array, outcome: str) -> None:
+    original = replace(calculator, shift=None)
+    evidence = validation.validate(original, cohort, events, outcome).evidence
+    with_slope = st.radio(
+        "Correct",
+        (False, True),
+        format_func=lambda both: "Intercept and slope" if both else "Intercept",
+        horizontal=True,
+    )
+    fit = local.recalibrate(original, evidence.truth, evidence.risk, with_slope)
+    say(fit.description, "note" if fit.helps else "warning")
+    with st.container(horizontal=True):
+        st.button("Use in the calculator", type="primary", on_click=use_recalibration, args=(current().case(), fit))
+        st.download_button(
+            "Save as JSON", fit.to_json, f"{fit.study}-recalibration.json", "application/json", on_click="ignore"
+        )
+    corrected = Track("Recalibrated", fit.shift(original).risk(evidence.risk))
+    after = calibration(
+        replace(evidence, tracks={evidence.model: corrected}, source="Your file, recalibrated to these same rows")
+    )
+    show_all([calibration(evidence), replace(after, key="recalibrated")])
+
+
+def page() -> None:
+    visit = current()
+    calculator = choose_model()
+    introduce(calculator)
+    upload = upload_box(SLOT, "A patient list: one row for each person, up to 100 MB")
+    if upload is None:
+        with st.container(horizontal=True):
+            st.download_button(
+                "Download a template", csv_bytes(api.template(calculator)), "template.csv", on_click="ignore"
+            )
+            st.button(
+                "Use invented patients",
+                on_click=put,
+                args=(SLOT, "invented.csv", csv_bytes(api.template(calculator, example=True))),
+            )
+        return
+    table = upload.table(SLOT, patient_glossary().knows)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        outcome, event = choose_outcome(upload, table, "Outcome column, to validate or recalibrate")
+    confirmed = confirmed_matches(calculator, upload, table)
+    if confirmed is None:
+        return
+    matches, reading = confirmed
+    cohort = visit.keep("cohort", reading, lambda: lists.read_list(calculator, table, matches))
+    tabs = {"Scores": lambda: scored_list(calculator, table, matches, cohort, reading)}
+    if outcome:
+        with errors_shown():
+            events = validation.event_rows(calculator, table, outcome, event)
+            result = visit.keep(
+                "validation",
+                (reading, calculator, event),
+                lambda: validation.validate(calculator, cohort, events, outcome, every_model=True),
+            )
+            if usable(result):
+                tabs |= explorer_tabs(result, visit.case().threshold)
+                tabs["Case mix"] = lambda: show(case_mix(result.case_mix, result.evidence.footer))
+                tabs["Recalibrate"] = lambda: recalibration_tab(calculator, cohort, events, outcome)
+    name, tab = open_tab("list-tabs", list(tabs))
+    with tab:
+        tabs[name]()
+
+
+frame("Your own patients")
+heading(
+    "Your own patients",
+    tag(
+        "p",
+        "Score a list, test a model on it, and correct the model. To retrain one, use the riskdesk train command.",
+        "rd-caption",
+    ),
+)
+with st.sidebar:
+    choose_study()
+with errors_shown():
+    page()

@@ -1,0 +1,28 @@
+"""The Cohort and paper tab."""
+
+import streamlit as st
+
+from riskdesk.core.reports import cohort
+from riskdesk.core.reports.appraisal import paper_and_ours
+from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.studies import appraisal_of
+from riskdesk.dashboard.sections.exhibits import show, show_all
+from riskdesk.dashboard.widgets import pick
+
+_VIEWS = ("The paper and ours", "Participants", "Baseline table", "Model card")
+
+
+@st.fragment
+def cohort_tab(calculator: Calculator) -> None:
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    view = controls.segmented_control("View", _VIEWS, default=_VIEWS[0], required=True, key="cohort-view")
+    if view == _VIEWS[0]:
+        show_all([paper_and_ours(calculator, appraisal_of(calculator.study)), cohort.deviations(calculator)])
+    elif view == _VIEWS[1]:
+        show_all([cohort.flow(calculator), cohort.missingness(calculator)])
+    elif view == _VIEWS[2]:
+        with controls:
+            comparison = pick("Groups", cohort.comparisons_of(calculator), width=330)
+        show(cohort.baseline(calculator, comparison))
+    else:
+        show_all([cohort.model_card(calculator), cohort.methods(calculator)])

@@ -1,0 +1,118 @@
+"""The Performance tab."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+import streamlit as st
+
+from riskdesk.core.reports import calibration, decisions, discrimination, levels, robustness
+from riskdesk.core.reports.exhibit import Exhibit
+from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.serving.case import Threshold
+from riskdesk.core.serving.evidence import ROLES, Evidence, evidence_of, roles_of
+from riskdesk.core.stats.discrimination import has_both
+from riskdesk.dashboard.sections.exhibits import show_all
+from riskdesk.dashboard.widgets import pick, say
+
+View = Callable[[Evidence], Iterable[Exhibit | None]]
+
+
+def _each_model(evidence: Evidence, threshold: Threshold, calculator: Calculator | None) -> Exhibit:
+    if calculator and threshold.value is None:
+        own = {key: threshold.for_model(replace(calculator, model=key, shift=None)) for key in evidence.models}
+        return decisions.bootstrap_table(
+            evidence, own, "Each model's threshold was fixed on its own training predictions."
+        )
+    return decisions.bootstrap_table(
+        evidence, dict.fromkeys(evidence.models, threshold.on(evidence)), "One threshold for every model."
+    )
+
+
+def shared_views(threshold: Threshold, value: float, calculator: Calculator | None = None) -> dict[str, View]:
+    """What any set of predictions can show."""
+    balance = calculator.bundle.manifest.balance if calculator else ""
+
+    def marked(evidence: Evidence) -> dict[str, float]:
+        by_rule = {rule.label: evidence.threshold_by(rule) for rule in evidence.rules[:2]} if evidence.fixed else {}
+        return by_rule if value in by_rule.values() else {"Threshold": value} | by_rule
+
+    return {
+        "Ranking": lambda e: (
+            discrimination.roc(e, marked(e)),
+            discrimination.precision_recall(e),
+            discrimination.paired_comparisons(e),
+        ),
+        "Calibration": lambda e: (
+            calibration.calibration(e),
+            calibration.before_recalibration(e, balance),
+            calibration.model_summary(e),
+            calibration.every_calibration(e),
+        ),
+        "Decisions": lambda e: (
+            decisions.decision_curve(e, value),
+            decisions.distribution(e, value),
+            decisions.trade_off(e, value),
+            decisions.risk_scatter(e, value),
+        ),
+        "All metrics": lambda e: (_each_model(e, threshold, calculator),),
+        "Subgroups": lambda e: (discrimination.subgroups(e, value), discrimination.event_rates(e)),
+    }
+
+
+def performance_views(evidence_for: Callable[[], Evidence], views: Mapping[str, View]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.segmented_control(
+            "View",
+            list(views),
+            default=next(iter(views)),
+            required=True,
+            key="performance-view",
+            persist_state="session",
+        )
+        evidence = evidence_for()
+        parts = {
+            f"{label}: {level}": rows
+            for label, found in evidence.subgroups.items()
+            for level, rows in found.items()
+            if has_both(evidence.truth[rows])
+        }
+        among = st.selectbox("People", ["Everyone", *parts], width=215) if parts else "Everyone"
+    if among in parts:
+        evidence = evidence.take(parts[among], among)
+    if min(evidence.truth.sum(), (~evidence.truth).sum()) < discrimination.FEW_EVENTS:
+        say(
+            f"There are under {discrimination.FEW_EVENTS} events or non-events here, so every figure is imprecise.",
+            "warning",
+        )
+    exhibits = list(filter(None, views[name or next(iter(views))](evidence)))
+    show_all(exhibits)
+    if not exhibits:
+        say("These predictions have nothing to show here.")
+
+
+def _robustness(calculator: Calculator) -> Iterable[Exhibit | None]:
+    yield discrimination.roc_by_role(
+        {ROLES[role]: evidence_of(calculator, role) for role in ("test", "folds", "training")}
+    )
+    yield robustness.against_logistic(calculator)
+    yield robustness.predictor_sets(calculator)
+    yield robustness.odds_ratios(calculator)
+    yield from robustness.repeated_splits(calculator)
+    yield robustness.ablation(calculator)
+
+
+@st.fragment
+def performance_tab(calculator: Calculator, threshold: Threshold) -> None:
+    names = calculator.record.levels
+    views = shared_views(threshold, threshold.on(evidence_of(calculator)), calculator)
+    if len(calculator.study.levels) > 2:
+        views["Levels"] = lambda e: (
+            levels.level_metrics(e),
+            levels.confusion(e, names),
+            levels.every_confusion(e, names),
+        )
+    views["Robustness"] = lambda e: _robustness(calculator)
+    performance_views(
+        lambda: evidence_of(calculator, pick("Rows", {role: ROLES[role] for role in roles_of(calculator)}, width=215)),
+        views,
+    )

@@ -1,0 +1,81 @@
+"""A scored patient list: the table, its downloads, and opening a row in the calculator."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from riskdesk.core.data.cohort import Cohort
+from riskdesk.core.data.intake import entries_of_row
+from riskdesk.core.data.matching import Match
+from riskdesk.core.data.spreadsheet import EXCEL_ROWS, WRITERS
+from riskdesk.core.data.table import Table
+from riskdesk.core.reports.wording import risk_text
+from riskdesk.core.serving import lists
+from riskdesk.core.serving.calculator import Calculator
+from riskdesk.dashboard.frame import page_of
+from riskdesk.dashboard.visit import current
+from riskdesk.dashboard.widgets import caption, say
+
+_SHOWN_ROWS = 100
+
+
+def _file(suffix: str, calculator: Calculator, table: Table, cohort: Cohort) -> bytes:
+    return WRITERS[suffix](
+        lists.beside_input(lists.as_written(table), lists.result_columns(calculator, cohort, explain=True))
+    )
+
+
+@st.fragment
+def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], cohort: Cohort, reading: str) -> None:
+    visit, rows = current(), len(table.cells)
+    results = visit.keep("scores", (reading, calculator), lambda: lists.result_columns(calculator, cohort))
+    counts = results["status"].value_counts()
+    say(
+        f"{rows:,} rows: {counts.get('ok', 0):,} ok, {counts.get('warning', 0):,} with a warning and "
+        f"{counts.get('refused', 0):,} refused."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for suffix, label in {".csv": "Download CSV", ".xlsx": "Download Excel"}.items():
+            too_long = suffix == ".xlsx" and rows > EXCEL_ROWS
+            st.download_button(
+                label,
+                partial(_file, suffix, calculator, table, cohort),
+                f"scored{suffix}",
+                on_click="ignore",
+                disabled=too_long,
+            )
+        typed = st.selectbox(
+            "Row", range(1, min(rows, _SHOWN_ROWS) + 1), width=110, accept_new_options=rows > _SHOWN_ROWS
+        )
+        row = int(str(typed)) - 1 if str(typed).isdecimal() else -1
+        opening = st.button("Open in the calculator", disabled=not 0 <= row < rows)
+    if opening:
+        if table.overflowing[row]:
+            say("That row has more cells than the header, so it cannot be opened.", "error")
+        else:
+            visit.replace_patient(visit.case(), entries_of_row(table, matches, cohort, row, calculator.fields))
+            st.switch_page(page_of(calculator.study))
+    start = row // _SHOWN_ROWS * _SHOWN_ROWS if 0 <= row < rows else 0
+    shown = range(start, min(rows, start + _SHOWN_ROWS))
+    page = visit.keep(
+        "page", (reading, calculator, start), lambda: lists.result_columns(calculator, cohort.take(shown), explain=True)
+    )
+    main = {
+        "Row": [number + 1 for number in shown],
+        "Result": ["" if pd.isna(risk) else risk_text(risk) for risk in page["risk"]],
+        "Status": page["status"],
+        "Main drivers, points": page["drivers"],
+        "Notes": page["notes"],
+    }
+    own = (
+        table.cells.iloc[shown.start : shown.stop]
+        .set_axis([f"{name} " for name in table.names], axis=1)
+        .reset_index(drop=True)
+    )
+    st.dataframe(pd.concat([pd.DataFrame(main), own], axis=1), hide_index=True, alt="The scored list")
+    caption(
+        f"Rows {shown.start + 1:,} to {shown.stop:,}. Type a later row's number to see its hundred. The downloads "
+        "hold every row, with unrounded risks and explanations."
+    )

@@ -1,0 +1,63 @@
+"""The page that every study gets."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+
+import streamlit as st
+
+from riskdesk.core.reports.markup import message, stamp_html, tag
+from riskdesk.core.reports.wording import PURPOSE, training_size
+from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.serving.evidence import evidence_of, stamp_of
+from riskdesk.core.studies import find_study
+from riskdesk.dashboard.frame import frame, heading
+from riskdesk.dashboard.sections.chooser import choose_model
+from riskdesk.dashboard.sections.files import files_menu, recalibration_banner
+from riskdesk.dashboard.sections.patient import patient_tab
+from riskdesk.dashboard.visit import current
+from riskdesk.dashboard.widgets import errors_shown, open_tab
+
+Panel = Callable[[Calculator], None]
+
+
+def introduce(calculator: Calculator) -> None:
+    setting = calculator.setting
+    trained = f"Trained on {setting.label} ({training_size(calculator)}). {setting.differs} {PURPOSE}"
+    lead = escape(f"Predicts {calculator.outcome}, in {setting.population}.")
+    cautions = "".join(message(text, "warning") for text in calculator.bundle.manifest.omitted)
+    st.html(
+        f'<p class="rd-lead">{stamp_html(stamp_of(calculator))}{lead}</p>{tag("p", trained, "rd-caption")}{cautions}'
+    )
+    recalibration_banner(calculator)
+
+
+def _evidence_tab(name: str, calculator: Calculator) -> None:
+    """Imported on demand, so that the calculator opens without pandas or Plotly."""
+    from riskdesk.dashboard.sections.cohort import cohort_tab
+    from riskdesk.dashboard.sections.drivers import drivers_tab
+    from riskdesk.dashboard.sections.performance import performance_tab
+    from riskdesk.dashboard.sections.threshold import threshold_tab
+
+    threshold = current().case().threshold
+    tabs: dict[str, Callable[[], None]] = {
+        "Threshold": lambda: threshold_tab(evidence_of(calculator), threshold),
+        "Performance": lambda: performance_tab(calculator, threshold),
+        "Drivers": lambda: drivers_tab(calculator),
+        "Cohort and paper": lambda: cohort_tab(calculator),
+    }
+    tabs[name]()
+
+
+def study_page(key: str, own_panel: Mapping[str, Panel] | None = None) -> None:
+    study = find_study(key)
+    frame(study.title)
+    current().study = key
+    heading(study.title)
+    with errors_shown():
+        calculator = choose_model()
+        files_menu(calculator)
+        introduce(calculator)
+        panels = {"Patient": patient_tab, **(own_panel or {})}
+        name, tab = open_tab(f"tabs-{key}", (*panels, "Threshold", "Performance", "Drivers", "Cohort and paper"))
+        with tab:
+            panels[name](calculator) if name in panels else _evidence_tab(name, calculator)

@@ -1,0 +1,64 @@
+"""Receiving a file. It stays in the visitor's own session, in memory, until they remove it or leave."""
+
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import streamlit as st
+
+from riskdesk.core.data.formats import BROWSER_LIMITS, SUFFIXES
+from riskdesk.core.data.table import Recognise, Table, read_table
+from riskdesk.dashboard.visit import current
+from riskdesk.dashboard.widgets import caption
+
+_NUMBERS = count()
+
+
+@dataclass
+class Upload:
+    name: str
+    data: bytes
+    number: int = field(default_factory=lambda: next(_NUMBERS))
+    # What the visitor has said about this file.
+    choices: dict[str, Any] = field(default_factory=dict)
+
+    def table(self, slot: str, recognise: Recognise) -> Table:
+        sheet = None
+        if self.name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods")):
+            sheet = (
+                st.text_input(
+                    "Sheet, if the workbook has several", key=f"sheet-{self.number}", width=280, persist_state="session"
+                )
+                or None
+            )
+        return current().keep(
+            f"{slot}-table",
+            (self.number, sheet),
+            lambda: read_table(self.data, self.name, recognise, BROWSER_LIMITS, sheet),
+        )
+
+
+def put(slot: str, name: str, data: bytes) -> None:
+    st.session_state[f"upload-{slot}"] = Upload(name, data)
+
+
+def _received(slot: str, key: str) -> None:
+    if file := st.session_state[key]:
+        put(slot, file.name, file.getvalue())
+
+
+def _remove(slot: str) -> None:
+    del st.session_state[f"upload-{slot}"]
+    current().forget()
+
+
+def upload_box(slot: str, label: str) -> Upload | None:
+    """Streamlit's own box forgets its file on a change of page, so the file is kept beside it."""
+    upload: Upload | None = st.session_state.get(f"upload-{slot}")
+    if upload is None:
+        st.file_uploader(label, SUFFIXES, key=f"box-{slot}", on_change=_received, args=(slot, f"box-{slot}"))
+        return None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Remove the file", on_click=_remove, args=(slot,))
+        caption(f"{upload.name}, held in this session's memory only.")
+    return upload

@@ -1,0 +1,57 @@
+"""Controls that show a value held elsewhere, and text that stays text."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from riskdesk.core.errors import RiskdeskError
+from riskdesk.core.reports.markup import message, tag
+
+T = TypeVar("T")
+
+
+def bound(
+    widget: Callable[..., Any], label: str, value: T, store: Callable[[T], Any], key: str | None = None, **options: Any
+) -> None:
+    """The caller's value is the truth, so it survives a change of tab or page."""
+    key = key or label
+    st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
+
+
+def select(
+    label: str, names: Mapping[Any, str], value: T, store: Callable[[T], Any], key: str | None = None, **options: Any
+) -> None:
+    bound(st.selectbox, label, value, store, key, options=list(names), format_func=names.__getitem__, **options)
+
+
+def pick(label: str, names: Mapping[T, str], key: str | None = None, **options: Any) -> T:
+    """A choice that only changes the view."""
+    return st.selectbox(label, list(names), format_func=names.__getitem__, key=key, **options)
+
+
+def open_tab(key: str, labels: Sequence[str]) -> tuple[str, Any]:
+    """Only the open tab is run."""
+    tabs = st.tabs(labels, key=key, on_change="rerun")
+    return next((label, tab) for label, tab in zip(labels, tabs, strict=True) if tab.open)
+
+
+def say(text: str, kind: str = "note") -> None:
+    # An error's hint about a command-line option is no use on a page, which has its own control.
+    st.html(message(re.sub(r" \(--.*?\)(?=\.)", "", text), kind))
+
+
+def caption(text: str) -> None:
+    st.html(tag("p", text, "rd-caption"))
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """Ends the block with a message, for anything that the user can put right."""
+    try:
+        yield
+    except RiskdeskError as error:
+        say(str(error), "error")
