@@ -39,9 +39,9 @@ class Predictor:
     encoder: Encoder
     scorer: Scorer
     recalibration: Linear
-    # Invented patients that an explanation starts from, and how many pairs of orders it walks from each.
+    # Invented patients that an explanation starts from, and the orders that it walks from each.
     background: Array
-    pairs: int
+    orders: Array
     shift: Shift | None = None
 
     def log_odds(self, encoded: Array) -> Array:

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..clinical.values import Array
 from ..modelling.effort import Effort
+from ..modelling.orders import balanced_orders
 from ..modelling.scorers import Linear
 from ..modelling.synthetic import copula_draws, representative_rows
 from ..serving.predictor import Predictor
@@ -16,9 +18,9 @@ from ..stats.groups import bin_means
 
 BACKGROUND_ROWS = 50
 _DRAWS = 10_000
-_AUDITED_QUANTILES = (0.5, 0.995, 0.1, 0.9, 0.97)
-# Half of the one point that explanations promise, since the audit sees only a few patients.
-_TARGET_ERROR = 0.005
+_AUDITED_QUANTILES = (0.9, 0.1, 0.5, 0.75, 0.97, 0.998)
+# Well under the one point that explanations promise, since the audit sees only a few patients.
+_TARGET_ERROR = 0.004
 _FEWEST_EXPLAINED = 10
 
 
@@ -31,23 +33,51 @@ def converged_values(predictor: Predictor, patients: Array, samples: int = 2048)
     return np.asarray(explainer.shap_values(patients, nsamples=samples, l1_reg=False, silent=True))
 
 
-def with_explanations(predictor: Predictor, matrix: Array, seed: int, effort: Effort) -> tuple[Predictor, float, float]:
-    """The predictor with a background and enough walks, the audit's error, and the baseline's gap from the mean."""
-    draws = copula_draws(matrix, predictor.encoder.levels > 0, effort.count(_DRAWS, 2000), seed)
+def _invented(matrix: Array, truth: Array, categorical: Array, count: int, seed: int) -> Array:
+    """Drawn for each outcome level apart: one copula for all would blur the groups and lose the extreme risks."""
+    levels, sizes = np.unique(truth, return_counts=True)
+    counts = np.ceil(count * sizes / len(truth)).astype(int)
+    return np.vstack(
+        [
+            copula_draws(matrix[truth == level], categorical, n, seed + level)
+            for level, n in zip(levels, counts, strict=True)
+        ]
+    )
+
+
+def _with_orders(predictor: Predictor, pairs: int, influence: Array, seed: int) -> Predictor:
+    return replace(predictor, orders=balanced_orders(len(predictor.background), pairs, influence, seed))
+
+
+class Explained(NamedTuple):
+    predictor: Predictor
+    # With fewer walks, for explaining a whole cohort.
+    rough: Predictor
+    shap_error: float
+    baseline_gap: float
+
+
+def with_explanations(predictor: Predictor, matrix: Array, truth: Array, seed: int, effort: Effort) -> Explained:
+    """Gives the predictor a background, and the fewest walks that pass the audit against shap."""
+    draws = _invented(matrix, truth, predictor.encoder.levels > 0, effort.count(_DRAWS, 2000), seed)
     cohort, drawn = predictor.probabilities(matrix), predictor.probabilities(draws)
     severity = np.arange(cohort.shape[1])
     scaled, real = predictor.encoder.standardise(draws), predictor.encoder.standardise(matrix)
     features = (scaled - real.mean(axis=0)) / np.maximum(real.std(axis=0), 1e-9)
     rows = representative_rows(drawn, features, cohort @ severity, cohort.mean(axis=0), BACKGROUND_ROWS)
     predictor = replace(predictor, background=draws[rows])
-    audited = draws[np.argsort(drawn @ severity)[(np.array(effort.some(_AUDITED_QUANTILES)) * len(draws)).astype(int)]]
+    ranks = (np.array(effort.some(_AUDITED_QUANTILES)) * len(draws)).astype(int)
+    audited = draws[np.argsort(drawn @ severity)[ranks]]
     expected = converged_values(predictor, audited, effort.count(2048, 128))
+    influence = np.abs(expected).mean(axis=(0, 2))
     # Walks of a linear model cost almost nothing.
-    for pairs in (8, 16) if isinstance(predictor.scorer, Linear) else effort.some((2, 4, 8)):
-        error = float(np.abs(shapley_values(predictor, audited, pairs)[1] - expected).max())
+    for pairs in (3, 6, 12, 24) if isinstance(predictor.scorer, Linear) else effort.some((2, 3, 6, 12)):
+        predictor = _with_orders(predictor, pairs, influence, seed)
+        error = float(np.abs(shapley_values(predictor, audited)[1] - expected).max())
         if error <= _TARGET_ERROR:
             break
-    return replace(predictor, pairs=pairs), error, float(np.abs(drawn[rows].mean(axis=0) - cohort.mean(axis=0)).max())
+    baseline_gap = float(np.abs(drawn[rows].mean(axis=0) - cohort.mean(axis=0)).max())
+    return Explained(predictor, _with_orders(predictor, 2, influence, seed), error, baseline_gap)
 
 
 def drivers(predictor: Predictor, matrix: Array, cut: int, groups: Mapping[str, Array]) -> pd.DataFrame:
@@ -58,7 +88,7 @@ def drivers(predictor: Predictor, matrix: Array, cut: int, groups: Mapping[str, 
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
     patients = predictor.imputer.complete(matrix)
-    points = 100 * shapley_values(predictor, patients, pairs=1)[1][..., cut:].sum(axis=-1)
+    points = 100 * shapley_values(predictor, patients)[1][..., cut:].sum(axis=-1)
     parts = []
     for group, rows in groups.items():
         for index, key in enumerate(predictor.encoder.variables if rows.sum() >= _FEWEST_EXPLAINED else ()):

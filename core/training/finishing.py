@@ -36,7 +36,7 @@ class Cast:
 
 class Finished(NamedTuple):
     background: Array
-    pairs: int
+    orders: Array
     record: ModelRecord
     predictions: pd.DataFrame
     drivers: pd.DataFrame
@@ -57,8 +57,10 @@ def _explained(method: Method, predictor: Predictor, cast: Cast) -> pd.DataFrame
 
 def finish(method: Method, design: Design, cast: Cast, key: str, fit: Fit) -> Finished:
     whole = design.whole
-    bare = Predictor(whole.imputer, whole.encoder, fit.scorer, fit.recalibration, np.empty(0), 0)
-    predictor, shap_error, baseline_gap = with_explanations(bare, whole.matrix, method.seed, method.effort)
+    bare = Predictor(whole.imputer, whole.encoder, fit.scorer, fit.recalibration, np.empty(0), np.empty(0))
+    predictor, rough, shap_error, baseline_gap = with_explanations(
+        bare, whole.matrix, design.truth, method.seed, method.effort
+    )
     assert fit.out_of_fold is not None
     in_folds = predictor.calibrated(fit.out_of_fold)
     losses = log_losses(design.truth, in_folds)
@@ -82,8 +84,8 @@ def finish(method: Method, design: Design, cast: Cast, key: str, fit: Fit) -> Fi
             key, "test", cast.test_people, cast.test.truth, predictor.calibrated(held_out), to_probabilities(held_out)
         ),
     ]
-    explained = _explained(method, predictor, cast).assign(model=key)
-    return Finished(predictor.background, predictor.pairs, record, pd.concat(predictions), explained)
+    explained = _explained(method, rough, cast).assign(model=key)
+    return Finished(predictor.background, predictor.orders, record, pd.concat(predictions), explained)
 
 
 def default_model(records: Mapping[str, ModelRecord]) -> str:
