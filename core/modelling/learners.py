@@ -11,11 +11,13 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from ..clinical.values import Array
 from .effort import Effort
 from .encoder import Feature
 from .ordinal import Ordinal
 from .recalibration import linear_of
 from .scorers import Graph, Scorer
+from .signed import SignedLogistic
 from .svm import Svm
 
 Setting = Mapping[str, Any]
@@ -27,6 +29,8 @@ class Context(NamedTuple):
     seed: int
     features: tuple[Feature, ...]
     effort: Effort
+    # For each column: +1 if it may only raise the risk, -1 if it may only lower it. None if all are free.
+    directions: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,8 @@ def _from_booster(converter: str, **options: Any) -> Callable[[Any], Graph]:
 
 def _logistic(context: Context, setting: Setting) -> Any:
     solver = {"solver": "saga", "tol": 1e-3} if setting.get("l1_ratio") else {}
-    return LogisticRegression(max_iter=1000, random_state=context.seed, **solver, **setting)
+    estimator = LogisticRegression(max_iter=1000, random_state=context.seed, **solver, **setting)
+    return estimator if context.directions is None else SignedLogistic(estimator, context.directions)
 
 
 def _xgboost(context: Context, setting: Setting) -> Any:

@@ -1,5 +1,6 @@
 """From training rows to what learners are fitted on: the variables, and the preprocessed folds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -39,12 +40,15 @@ class Method:
         _, encoder, matrix = self.arm.preparation.fit(training.values, keys, self.seed)
         return Candidates(keys, encoder.standardise(matrix), training.truth, encoder.levels > 0, self.seed, self.effort)
 
+    def with_fixed(self, chosen: Sequence[str], training: Sample) -> tuple[str, ...]:
+        return in_catalog_order({*chosen, *set(self.arm.always).intersection(self.usable(training)[0])})
+
     def select(self, training: Sample) -> Selection:
         keys = self.usable(training)[0]
         chosen = (
             self.arm.selector(self.candidates(training)) if self.arm.selector and len(keys) > 1 else Selection(keys, {})
         )
-        variables = in_catalog_order({*chosen.variables, *(key for key in self.arm.always if key in keys)})
+        variables = self.with_fixed(chosen.variables, training)
         if not variables:
             raise InputError(f'No predictor survived selection in the arm "{self.arm.key}".')
         return Selection(variables, chosen.tables)

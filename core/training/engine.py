@@ -113,7 +113,9 @@ class Training:
             selection = self.workshop.run_one(f"{arm.key}: selection", partial(method.select, training))
             for name, table in selection.tables.items():
                 self._keep(arm, name, table)
-        return tuple(self._records[arm.variables_from].variables) if arm.variables_from else selection.variables
+        if arm.variables_from:
+            return method.with_fixed(self._records[arm.variables_from].variables, training)
+        return selection.variables
 
     def _obstacle(self, method: Method, training: Sample, test: Sample, levels: int) -> str | None:
         if np.bincount(training.truth, minlength=levels).min() < FEWEST_IN_A_LEVEL or len(test.truth) < 10:

@@ -46,7 +46,9 @@ class _Unexported:
 
 
 def _fitted(method: Method, design: Design, learner: Learner, setting: Setting, rows: Rows) -> Any:
-    estimator = learner.build(Context(method.seed, design.whole.encoder.features, method.effort), setting)
+    encoder, known = design.whole.encoder, method.arm.directions
+    directions = np.array([known.get(encoder.variables[owner], 0) for owner in encoder.owners]) if known else None
+    estimator = learner.build(Context(method.seed, encoder.features, method.effort, directions), setting)
     weights = {} if rows.weights is None else {"sample_weight": rows.weights}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # a setting that has not converged loses the search

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NamedTuple
 
 from ..clinical.values import Array, Values
@@ -39,12 +39,14 @@ class Arm:
     preparation: Preparation
     selector: Selector | None = None
     always: tuple[str, ...] = ()
-    # Use another arm's variables. A selector then runs only for its figures.
+    # Use another arm's variables, with those in `always`. A selector then runs only for its figures.
     variables_from: str | None = None
     # A subgroup's key and the levels to keep.
     within: tuple[str, tuple[int, ...]] | None = None
     # Collapse the levels to below the study's cut, and at or above it.
     two_levels: bool = False
+    # For a yes/no outcome: +1 or -1 for variables whose logistic coefficient must not have the other sign.
+    directions: Mapping[str, int] = field(default_factory=dict)
     merit: Merit = calibrated_fit
     # Each takes a training.analyses.Trained and returns tables by name.
     analyses: tuple[Callable[[Any], Mapping[str, Any]], ...] = ()
@@ -89,7 +91,7 @@ class Protocol:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return [_plain(getattr(value, field.name)) for field in fields(value)]
+        return [_plain(getattr(value, part.name)) for part in fields(value)]
     if isinstance(value, Mapping):
         return sorted((key, _plain(item)) for key, item in value.items())
     if isinstance(value, tuple):

@@ -46,7 +46,7 @@ class TabNet(Network):
                 eval_set=[(x_stop, y_stop)],
                 eval_metric=["logloss"],
                 max_epochs=self.epochs,
-                patience=10,
+                patience=30,
                 batch_size=BATCH,
                 virtual_batch_size=BATCH,
                 drop_last=len(x_fit) > BATCH,

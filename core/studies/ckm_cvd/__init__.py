@@ -143,6 +143,8 @@ STUDY = Study(
         "Winsorising at 1.5 x IQR, and tuning on F1, are kept to the paper's set. The fences would cap albuminuria "
         "near 34 mg/g, so the extended set takes logarithms, clamps at the 0.1st and 99.9th percentiles and tunes on "
         "log loss.",
+        "In the extended set, logistic regression may not reverse the known direction of age, systolic BP, eGFR, "
+        "albuminuria, smoking or diabetes.",
         "Class weights inflate a model's output, so every model is recalibrated on out-of-fold predictions.",
         "The paper does not say how it combined Boruta with recursive elimination. Here a variable must survive "
         "both, and elimination ranks by standardised logistic coefficients.",

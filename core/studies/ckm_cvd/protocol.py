@@ -40,6 +40,7 @@ EXTENDED = Arm(
     Preparation(nearest_neighbours),
     boruta_and_elimination,
     ALWAYS,
+    directions={"age": 1, "sbp": 1, "egfr": -1, "uacr": 1, "smoker": 1, "diabetes": 1},
 )
 PAPER = Arm(
     "paper",

@@ -96,6 +96,8 @@ STUDY = Study(
     deviations=(
         "The default predictors include baseline blood pressure, the main driver of onset. The set without it shows "
         "what the paper gave up.",
+        "With baseline BP, logistic regression may not let an established risk factor lower the risk. One whose "
+        "estimate leans that way by chance gets no weight.",
         "The Framingham set has no waist, hip, skinfold, income or lifestyle items beyond smoking. Its sets use age, "
         "sex, BMI, smoking, diabetes, education, cholesterol, glucose and heart rate.",
         "Banded copies are kept to the paper's arms, because they make the risk jump at each edge. A band is "

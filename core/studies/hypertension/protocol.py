@@ -48,7 +48,10 @@ def _arm(key: str, label: str, candidates: tuple[str, ...], preparation: Prepara
     return Arm(key, label, candidates, REQUIRED, preparation, analyses=(nested_cross_validation,))
 
 
-WITH_BP = _arm("with-bp", "With baseline BP", (*CLINIC, "sbp", "dbp"), SMOOTH)
+RISK_FACTORS = ("age", "sbp", "dbp", "bmi", "smoker", "diabetes", "glucose", "total_cholesterol")
+WITH_BP = replace(
+    _arm("with-bp", "With baseline BP", (*CLINIC, "sbp", "dbp"), SMOOTH), directions=dict.fromkeys(RISK_FACTORS, 1)
+)
 WITHOUT_BP = _arm("without-bp", "Without BP, as in the paper", CLINIC, BANDED)
 SIXTEEN = _arm("16-features", "The paper's 16 features", (*SHARED, "education"), ONLY_BANDS)
 TWENTY_NINE = _arm(
@@ -75,7 +78,7 @@ PROTOCOL = Protocol(
         learners.SVM.tuned(C=_COSTS, degree=[3]),
         learners.XGBOOST.tuned(_BOOSTING),
         learners.LIGHTGBM.tuned(_BOOSTING),
-        learners.TABNET.tuned(epochs=[80]),
+        learners.TABNET.tuned(epochs=[150]),
         # size=["paper"] trains the published size, which takes minutes an epoch on one core.
         learners.AMFORMER.tuned(size=["small"], epochs=[60]),
     ),

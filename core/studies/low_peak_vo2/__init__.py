@@ -194,8 +194,9 @@ STUDY = Study(
     deviations=(
         "The Cleveland cohort has resting data only. Laboratory values that were filled in with sight of the outcome "
         "are removed, which leaves about half of them unknown; those people are kept, where the paper excludes them.",
-        "Clamping by the Anderson-Darling rule is kept to the paper's arms. The default arm has the same predictors, "
-        "with logarithms and wide limits.",
+        "Clamping by the Anderson-Darling rule is kept to the paper's arms. The default arm takes logarithms and "
+        "wide limits, and adds age, sex and BMI to the search's choice, which lowers cross-validated log loss on "
+        "training rows.",
         "Above 500 training rows, the exhaustive search takes the 10 candidates with the highest permutation "
         "importance; otherwise 14.",
         "Logistic regression and a forest are fitted beside the SVM, and all are recalibrated on out-of-fold "

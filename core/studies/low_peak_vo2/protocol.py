@@ -92,7 +92,15 @@ def _searched(candidates: tuple[str, ...]) -> Arm:
 
 
 def _unclamped(key: str, label: str, candidates: tuple[str, ...]) -> Arm:
-    return Arm(key, label, candidates, REQUIRED, Preparation(nearest_neighbours), variables_from="search")
+    return Arm(
+        key,
+        label,
+        candidates,
+        REQUIRED,
+        Preparation(nearest_neighbours),
+        always=("age", "sex", "bmi"),
+        variables_from="search",
+    )
 
 
 PAPER = Arm("paper", "The paper's five predictors", FIVE, REQUIRED, CLAMPED, merit=accuracy_times_area)
@@ -113,7 +121,7 @@ PROTOCOL = Protocol(
         "simulated": Plan(cohorts.simulated, (PAPER, _searched(PAPERS_CANDIDATES))),
     },
     own_arms=(
-        _unclamped("selected", "The search's choice, unclamped", PAPERS_CANDIDATES),
+        _unclamped("selected", "The search's choice, with age, sex and BMI", PAPERS_CANDIDATES),
         _searched(PAPERS_CANDIDATES),
         PAPER,
     ),

@@ -67,6 +67,8 @@ STUDY = Study(
         "People with hypertension are included to have enough events. Those with CVD are shown as a subgroup.",
         "The default predictors need no blood test. The paper's set lacks sleep, contact with children and the CESD "
         "score here, because NHANES did not ask for them in these years.",
+        "In the bedside set, logistic regression may not let a larger arm, calf or weight raise the risk, or age "
+        "lower it. Once weight and calf are known the arm adds nothing, so it gets no weight there.",
         "SMOTE runs inside each fold, leaves categories whole, and is followed by recalibration at the true event "
         "rate.",
         "The threshold and the default model are chosen on training rows. Sarcopenia is always the positive class.",

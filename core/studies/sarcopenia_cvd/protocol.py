@@ -37,6 +37,7 @@ BEDSIDE_ARM = Arm(
     BEDSIDE,
     REQUIRED,
     Preparation(chained_equations),
+    directions={"age": 1, "weight": -1, "calf": -1, "arm": -1},
     analyses=(odds_ratios, repeated_splits),
 )
 PAPER = Arm(

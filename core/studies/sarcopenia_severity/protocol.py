@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...modelling import learners
 from ...modelling.balance import SMOTE
+from ...modelling.encoder import Band
 from ...modelling.preparation import Preparation, chained_equations, median_and_iqr
 from ...modelling.selection.lasso import lasso_or_forest
 from ...training.analyses import ablation, nested_cross_validation
@@ -20,7 +21,7 @@ THIRTY_ONE = (
 )
 # What other cohorts hold in place of the paper's own columns.
 STAND_INS = ("height", "grip", "knee_force", "gait_speed", "chair_stand", "asmi", "body_fat")
-REQUIRED = ("age", "sex", "height", "weight", "gait_speed")
+REQUIRED = ("age", "sex", "height", "weight", "bmi", "gait_speed")
 ANALYSES = (ablation, nested_cross_validation)
 
 SCREENING = Arm(
@@ -28,7 +29,8 @@ SCREENING = Arm(
     "No scan or dynamometer",
     (*BEDSIDE, "gait_speed"),
     REQUIRED,
-    Preparation(chained_equations, scaling=median_and_iqr),
+    # The label changes at exactly 1 m/s, which a smooth model cannot learn from speed alone.
+    Preparation(chained_equations, scaling=median_and_iqr, bands={"gait_speed": Band((1.0,))}),
     analyses=ANALYSES,
 )
 DEFINING = Arm(
