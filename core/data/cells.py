@@ -104,7 +104,7 @@ class CellReader:
         known = named | {plain(other): number for other, number in self.variable.words.items()}
         if is_missing(word):
             return np.nan
-        if plain(word) not in known or not word[0].isalnum():
+        if plain(word) not in known or not re.fullmatch(r"\w[\w -]*", word):
             raise InputError(f"{quoted(text.strip())} is not one of {', '.join(self.variable.levels)}")
         return float(known[plain(word)])
 

@@ -122,6 +122,8 @@ def analyse(trace: Trace, rest_seconds: float | None = None, end_seconds: float 
         r1 = under[-1:]
     if (mean(vo2, resting) or 0) > _HIGH_FOR_REST:
         notes.append("VO2 is high for rest. The recording may begin during a warm-up.")
+    if trace.skipped:
+        notes.append(f"Rows left out for want of a readable time or VO2: {trace.skipped}.")
     if trace.weight:
         notes.append(f"Weight {trace.weight:.1f} kg.")
     peak = working[vo2[working].argmax()]

@@ -1,13 +1,15 @@
 """The bytes of a file to grids of text, within stated limits. Nothing is written to disk."""
 
 import csv
+import fnmatch
 import io
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,9 @@ from ..errors import InputError
 MEGABYTE = 2**20
 # A title or a device's patient panel may take this many lines before the header.
 PREAMBLE_LINES = 200
+# Cells with a value: those beyond column Z, and the row of any.
+_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>')
+_FILLED_ROW = re.compile(rb'<c r="[A-Z]+(\d+)"[^>/]*>')
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "gb18030", "cp932", "cp949"]
 
 
@@ -68,11 +73,17 @@ def grid_of(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _unlikeliness(match: Any) -> tuple[bool, float, int]:
+    """A table has too few words to go on, so among equally tidy readings the commoner encoding wins."""
+    rank = min(map(_ENCODINGS.index, match.could_be_from_charset))
+    return rank > 0, round(match.chaos, 1), rank
+
+
 def _delimited(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
     from charset_normalizer import from_bytes
 
     limits.check_shape(data.count(b"\n") - PREAMBLE_LINES, 1)
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    decoded = min(from_bytes(data, cp_isolation=_ENCODINGS, threshold=1), key=_unlikeliness, default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("The file is not text in a known encoding. Save it as CSV (UTF-8) or Excel.")
     lines = text.splitlines()
@@ -95,18 +106,31 @@ def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
 def _widest(text: str, lines: list[str], delimiter: str) -> int:
     if '"' not in text:
         return 1 + max((line.count(delimiter) for line in lines), default=0)
-    return max(map(len, csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)))
+    rows = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, strict=True)
+    try:
+        return max(map(len, rows))
+    except csv.Error as error:
+        # Left alone, an unclosed quote would swallow the rows after it.
+        raise InputError(f"A quotation mark on or before line {rows.line_num:,} is not closed ({error}).") from error
+
+
+def _check_archive(archive: zipfile.ZipFile, limits: Limits) -> None:
+    """A sheet is read as a full rectangle, so one stray value in a far corner could exhaust the memory."""
+    limits.check_size(sum(member.file_size for member in archive.infolist()), "The workbook unpacks to")
+    for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        if far := set(_FAR_COLUMN.findall(sheet := archive.read(name))):
+            columns = max(reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0) for letters in far)
+            limits.check_shape(max(map(int, _FILLED_ROW.findall(sheet))), columns)
 
 
 def _workbook(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
     from python_calamine import CalamineWorkbook
 
     if data.startswith(b"PK"):
-        unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        limits.check_size(unpacked, "The workbook unpacks to")
+        _check_archive(zipfile.ZipFile(io.BytesIO(data)), limits)
     book, grids = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}
     for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         limits.check_shape(sheet.height - PREAMBLE_LINES, sheet.width)
         grids[name] = pd.DataFrame([[as_text(cell) for cell in row] for row in sheet.to_python()], dtype="str")
     return grids

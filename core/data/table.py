@@ -65,6 +65,8 @@ def _is_unit_row(row: list[str]) -> bool:
     cells = [cell for cell in row if cell.strip() and cell.strip().casefold() not in ("m", "n/a")]
     units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
     numbers = sum(bool(_STARTS_WITH_NUMBER.fullmatch(cell)) for cell in cells)
+    if cells and not "".join(cells).strip("- "):
+        return True
     return units >= max(1, len(cells) / 4) and numbers <= units // 10
 
 

@@ -1,8 +1,9 @@
 """A breath-by-breath export to oxygen uptake for each kilogram, RER, heart rate and load against time."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,6 +71,8 @@ class Trace:
     weight: float | None
     # The column that each signal was read from.
     columns: Mapping[str, str]
+    # Rows without a readable time or VO2.
+    skipped: int = 0
 
 
 def _meaning(header: str) -> Meaning | None:
@@ -82,10 +85,10 @@ def is_signal(header: str) -> bool:
 
 def _numbers(table: Table, name: str) -> Array:
     def read(text: str) -> float:
-        # No device groups thousands with a lone point, and a comma before three digits is settled by the unit check.
-        return (
-            np.nan if is_missing(text) else parse_number(text.strip(), "," if "," in text and "." not in text else ".")
-        )
+        # Devices do not group thousands, so a lone comma or point is the decimal mark.
+        digits = unicodedata.normalize("NFKC", text).strip()
+        mark = "," if "," in digits and "." not in digits else "."
+        return np.nan if is_missing(digits) else parse_number(digits, mark)
 
     return read_distinct(table.column(name), read, np.asarray)[0]
 
@@ -214,12 +217,13 @@ def read_trace(table: Table, weight: float | None = None, chosen: Mapping[str, s
             if not same:
                 options.setdefault(signal, {})[name] = values
     names = {key: _only(key, list(columns)) for key, columns in options.items()}
-    return _per_kilogram(
+    trace = _per_kilogram(
         seconds[timed],
         {key: options[key][name] for key, name in names.items()},
         names | {"time": time_name},
-        weight or _stated_weight(table),
+        _stated_weight(table) if weight is None else weight,
     )
+    return replace(trace, skipped=int((~timed).sum() + np.isnan(trace.vo2).sum()))
 
 
 def _per_kilogram(seconds: Array, signals: dict[str, Array], names: dict[str, str], weight: float | None) -> Trace:
