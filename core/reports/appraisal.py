@@ -12,7 +12,7 @@ from ..stats.calibration import brier
 from ..stats.discrimination import auc
 from ..stats.sample_size import r2_from_auc, riley
 from ..stats.thresholds import YOUDEN, Confusion
-from .exhibit import CHOSEN, OTHER_MODELS, Axis, Bars, Chart, Exhibit, exhibit
+from .exhibit import CHOSEN, OTHER_MODELS, REFERENCE, Axis, Bars, Chart, Exhibit, exhibit
 from .wording import decimal, percent, sentence, with_interval
 
 FROM_TEXT_ALONE = (
@@ -74,8 +74,15 @@ class Appraisal:
 
 
 def summary(calculator: Calculator, appraisal: Appraisal) -> Exhibit:
-    lines = (f"Population: {appraisal.population}", f"Design: {appraisal.design}", f"Result: {appraisal.headline}")
-    return Exhibit("question", appraisal.question, f"{calculator.study.citation}.", appraisal.source, points=lines)
+    lines = (appraisal.population, appraisal.design, appraisal.headline)
+    return Exhibit(
+        "question",
+        appraisal.question,
+        f"{calculator.study.citation}.",
+        appraisal.source,
+        points=lines,
+        leads=("Population", "Design", "Result"),
+    )
 
 
 def strengths(appraisal: Appraisal) -> Exhibit:
@@ -86,13 +93,14 @@ def strengths(appraisal: Appraisal) -> Exhibit:
 
 def discussion(appraisal: Appraisal, points: Sequence[Point] | None = None) -> Exhibit:
     chosen = points or appraisal.points
-    title = f"For discussion: {chosen[0].title[0].lower()}{chosen[0].title[1:]}" if points else "Points for discussion"
+    title = f"For discussion: {chosen[0].title}" if points else "Points for discussion"
     return Exhibit(
         "discussion",
         title,
         FROM_TEXT_ALONE,
         appraisal.source,
-        points=[f"{point.title}. {point.text}" for point in chosen],
+        points=[point.text for point in chosen],
+        leads=[point.title for point in chosen],
     )
 
 
@@ -135,7 +143,7 @@ def sample_size(appraisal: Appraisal) -> Exhibit:
         ["Needed, by Riley's criteria", "The paper's training rows"],
         [appraisal.rows_needed, appraisal.training_rows],
     )
-    bars = Bars("", values, [OTHER_MODELS[1], OTHER_MODELS[0]], texts=[f"{value:,}" for value in values])
+    bars = Bars("", values, [REFERENCE, CHOSEN], texts=[f"{value:,}" for value in values])
     return Exhibit(
         "sample-size",
         f"The paper trained on {appraisal.training_rows:,} people; Riley's criteria ask for {appraisal.rows_needed:,}",

@@ -2,11 +2,13 @@
 
 import io
 import math
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
 from pptx import Presentation
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.util import Inches, Pt
 
 from .exhibit import Exhibit
@@ -52,7 +54,7 @@ def _fitting_size(lines: list[str], height: float, largest: int) -> int:
 def _add_table(slide: Any, table: pd.DataFrame) -> None:
     cells = [list(map(str, table.columns)), *table.astype(str).to_numpy().tolist()]
     weights = [
-        min(48, max(11, *(len(row[n]) for row in cells[1:]), len(cells[0][n]) // 2)) + 3 for n in range(len(cells[0]))
+        min(48, max(13, *(len(row[n]) for row in cells[1:]), len(cells[0][n]) // 2)) + 3 for n in range(len(cells[0]))
     ]
     drawn = slide.shapes.add_table(
         len(cells), len(weights), *_frame(_TOP + 0.1, min(_BODY - 0.2, 0.6 * len(cells)))
@@ -62,10 +64,22 @@ def _add_table(slide: Any, table: pd.DataFrame) -> None:
     for number, row in enumerate(cells):
         for position, text in enumerate(row):
             cell = drawn.cell(number, position)
-            _write(cell, [text], 14 if sum(weights) > 100 else 17, _INK if number else "#FFFFFF", bold=number == 0)
+            lines = text.replace("% (", "%\n(").splitlines() if len(weights) > 4 else [text]
+            _write(cell, lines, 15 if sum(weights) > 100 else 17, _INK if number else "#FFFFFF", bold=number == 0)
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
             cell.fill.solid()
             cell.fill.fore_color.rgb = colour(_HEADER if number == 0 else "#FFFFFF" if number % 2 else _STRIPE)
+
+
+def _add_points(shape: Any, exhibit: Exhibit) -> None:
+    size = _fitting_size(exhibit.sentences, _BODY, 24)
+    paragraphs = _write(shape, list(exhibit.points), size).paragraphs
+    for paragraph, lead in zip_longest(paragraphs, exhibit.leads):
+        paragraph.space_before, paragraph.space_after = Pt(0), Pt(12)
+        if lead:
+            first, rest = paragraph.runs[0], paragraph.add_run()
+            rest.text, rest.font.size, rest.font.color.rgb = first.text, Pt(size), colour(_INK)
+            first.text, first.font.bold = f"{lead}. ", True
 
 
 def _add_slide(deck: Any, exhibit: Exhibit) -> None:
@@ -75,11 +89,7 @@ def _add_slide(deck: Any, exhibit: Exhibit) -> None:
     if exhibit.chart:
         add_chart(slide.shapes, exhibit.chart, _frame(_TOP, _BODY))
     elif exhibit.points:
-        points = list(exhibit.points)
-        for paragraph in _write(
-            _place(slide.placeholders[1], _TOP + 0.1, _BODY), points, _fitting_size(points, _BODY, 24)
-        ).paragraphs:
-            paragraph.space_before, paragraph.space_after = Pt(0), Pt(10)
+        _add_points(_place(slide.placeholders[1], _TOP + 0.1, _BODY), exhibit)
     elif exhibit.table is not None:
         _add_table(slide, exhibit.table)
     if exhibit.caption:
@@ -91,7 +101,7 @@ def _add_slide(deck: Any, exhibit: Exhibit) -> None:
         )
     _write(slide.shapes.add_textbox(*_frame(6.98, 0.35)), [exhibit.source], 11, _MUTED, bold=True)
     slide.notes_slide.notes_text_frame.text = "\n".join(
-        filter(None, (f"{title}.", *exhibit.points, exhibit.caption, f"Source: {exhibit.source}."))
+        filter(None, (f"{title}.", *exhibit.sentences, exhibit.caption, f"Source: {exhibit.source}."))
     )
 
 
@@ -103,6 +113,9 @@ def deck_bytes(talk: Talk) -> bytes:
         for shape in holder.placeholders:
             if shape._element.spPr.xfrm is not None:
                 shape.left, shape.width = shape.left * 4 // 3, shape.width * 4 // 3
+    # Arial, or a font of the same widths, is on every system, so lines break alike everywhere.
+    theme = deck.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
+    theme.blob = theme.blob.replace(b'"Calibri"', b'"Arial"')
     properties = deck.core_properties
     properties.title, properties.author, properties.last_modified_by, properties.comments = (
         study.title,

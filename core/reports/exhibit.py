@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -101,6 +102,12 @@ class Exhibit:
     chart: Chart | None = None
     points: Sequence[str] = ()
     stamp: str = ""
+    # A few words to open each point, in bold.
+    leads: Sequence[str] = ()
+
+    @property
+    def sentences(self) -> list[str]:
+        return [f"{lead}. {point}" if lead else point for point, lead in zip_longest(self.points, self.leads)]
 
 
 def exhibit(

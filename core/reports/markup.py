@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from functools import cache
 from html import escape
 from importlib.resources import files
-
-import pandas as pd
+from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from .exhibit import Exhibit
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @cache
@@ -24,8 +27,10 @@ def box(css: str, *parts: str) -> str:
     return f'<div class="{css}">{"".join(parts)}</div>' if any(parts) else ""
 
 
-def bullets(items: Iterable[str], css: str = "rd-points") -> str:
-    inside = "".join(tag("li", item) for item in items)
+def bullets(items: Iterable[str], css: str = "rd-points", leads: Iterable[str] = ()) -> str:
+    inside = "".join(
+        f"<li>{tag('b', f'{lead}. ') if lead else ''}{escape(item)}</li>" for item, lead in zip_longest(items, leads)
+    )
     return f'<ul class="{css}">{inside}</ul>' if inside else ""
 
 
@@ -34,7 +39,7 @@ def message(text: str, kind: str = "note") -> str:
     return f'<p class="rd-message rd-{kind}"{" role=alert" if kind == "error" else ""}>{escape(text)}</p>'
 
 
-def table_html(table: pd.DataFrame, label: str) -> str:
+def table_html(table: "pd.DataFrame", label: str) -> str:
     head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in table.columns)
     body = "".join(
         f'<tr><th scope="row">{escape(str(first))}</th>{"".join(tag("td", cell) for cell in rest)}</tr>'
@@ -59,7 +64,11 @@ def body_html(exhibit: Exhibit) -> str:
     if exhibit.chart:
         return tag("p", exhibit.caption, "rd-caption")
     table = "" if exhibit.table is None else table_html(exhibit.table, exhibit.title)
-    return bullets(exhibit.points) + table + tag("p", f"{exhibit.caption} {exhibit.source}.".strip(), "rd-caption")
+    return (
+        bullets(exhibit.points, leads=exhibit.leads)
+        + table
+        + tag("p", f"{exhibit.caption} {exhibit.source}.".strip(), "rd-caption")
+    )
 
 
 def document(title: str, body: str, head: str = "") -> str:

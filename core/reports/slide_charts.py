@@ -1,5 +1,6 @@
 """Charts as PowerPoint's own, so that a presenter can edit them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,17 +35,27 @@ def _paint(fill: Any, text: str) -> None:
     fill.fore_color.rgb = colour(text)
 
 
+def _round_limits(low: float, high: float) -> tuple[float, float, float]:
+    """Limits on a multiple of a round step, and the step: ticks count up from the lower limit."""
+    power = 10.0 ** np.floor(np.log10((high - low) / 7))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= (high - low) / 7)
+    return round(np.floor(low / step) * step, 9), round(np.ceil(high / step) * step, 9), step
+
+
 def _style_axis(drawn: Any, axis: Axis) -> None:
+    fine = False
     if axis.limits:
-        drawn.minimum_scale, drawn.maximum_scale = (
-            min(float(limit), 1.0) if axis.percent else float(limit) for limit in axis.limits
+        low, high = axis.limits
+        drawn.minimum_scale, drawn.maximum_scale, drawn.major_unit = _round_limits(
+            low, min(high, 1) if axis.percent else high
         )
+        fine = drawn.major_unit < 0.01
     if axis.title:
         drawn.axis_title.text_frame.text = axis.title
         font = drawn.axis_title.text_frame.paragraphs[0].runs[0].font
         font.size, font.bold = Pt(15), False
     drawn.tick_labels.number_format, drawn.tick_labels.number_format_is_linked = (
-        "0%" if axis.percent else "General",
+        ("0.0%" if fine else "0%") if axis.percent else "General",
         False,
     )
     drawn.tick_label_position, drawn.major_tick_mark, drawn.has_major_gridlines = (
@@ -84,6 +95,12 @@ def _finite(mark: Line | Points) -> list[tuple[float, float]]:
     return [(x, y) for x, y in pairs[np.isfinite(pairs).all(axis=1)].round(6).tolist()]
 
 
+def _layout(x: float, y: float, width: float, height: float) -> Any:
+    place = f'<c:x val="{x}"/><c:y val="{y}"/><c:w val="{width}"/><c:h val="{height}"/>'
+    modes = '<c:xMode val="edge"/><c:yMode val="edge"/>'
+    return parse_xml(f"<c:layout {nsdecls('c')}><c:manualLayout>{modes}{place}</c:manualLayout></c:layout>")
+
+
 def _scatter(shapes: Any, chart: Chart, frame: tuple[int, ...]) -> Any:
     marks = [
         part
@@ -96,17 +113,16 @@ def _scatter(shapes: Any, chart: Chart, frame: tuple[int, ...]) -> Any:
     if chart.rows:
         # A scatter chart has no row labels, so they hang on hidden points in a margin at the left.
         reach = np.concatenate([np.array(_finite(mark))[:, 0] for mark in marks])
-        step = 10.0 ** np.floor(np.log10(np.ptp(reach) or 1))
-        low, high = (
-            np.floor((reach.min() - 0.75 * np.ptp(reach)) / step) * step,
-            np.ceil(reach.max() / step + 0.1) * step,
-        )
+        width = np.ptp(reach) or 1
+        low, high, _ = _round_limits(reach.min() - 0.5 * width, reach.max() + 0.02 * width)
         marks.append(Points("", np.full(len(chart.rows), low), np.arange(len(chart.rows)), size=0))
-        x_axis, y_axis = Axis(chart.x.title, (low, high)), Axis("", (-0.5, len(chart.rows) - 0.5))
-    data = XyChartData()
-    for mark in marks:
+        marks = [replace(mark, y=len(chart.rows) - 0.5 - np.asarray(mark.y)) for mark in marks]
+        x_axis, y_axis = Axis(chart.x.title, (low, high)), Axis()
+    data, drawn_points = XyChartData(), list(map(_finite, marks))
+    for number, (mark, points) in enumerate(zip(marks, drawn_points, strict=True)):
         series = data.add_series(mark.name or "guide")
-        for x, y in _finite(mark):
+        # LibreOffice drops a series that is shorter than a later one, so its last point is repeated.
+        for x, y in points + points[-1:] * (max(map(len, drawn_points[number:])) - len(points)):
             series.add_data_point(x, y)
     drawn = shapes.add_chart(XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS, *frame, data).chart
     for series, mark in zip(drawn.plots[0].series, marks, strict=True):
@@ -123,17 +139,19 @@ def _scatter(shapes: Any, chart: Chart, frame: tuple[int, ...]) -> Any:
     _style_axis(drawn.category_axis, x_axis)
     _style_axis(drawn.value_axis, y_axis)
     if chart.rows:
-        drawn.value_axis.reverse_order, drawn.value_axis.visible, drawn.value_axis.has_major_gridlines = (
-            True,
-            False,
-            False,
-        )
-        drawn.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
+        upright = drawn.value_axis
+        upright.minimum_scale, upright.maximum_scale = 0, len(chart.rows)
+        upright.visible = upright.has_major_gridlines = False
         for point, row in zip(drawn.plots[0].series[len(marks) - 1].points, chart.rows, strict=True):
             _label(point, row, XL_LABEL_POSITION.RIGHT)
     drawn.has_legend = any(mark.name for mark in marks)
     if drawn.has_legend:
         drawn.legend.position, drawn.legend.include_in_layout = XL_LEGEND_POSITION.RIGHT, False
+        # Left to itself, a long legend takes two columns and squeezes the plot.
+        drawn.legend._element.insert(1, _layout(0.67, 0.02, 0.33, 0.9))
+        plot_area = drawn.plots[0]._element.getparent()
+        plot_area.remove_all("c:layout")
+        plot_area.insert(0, _layout(0.04, 0.02, 0.61, 0.88))
         for index in reversed([index for index, mark in enumerate(marks) if not mark.name]):
             # python-pptx has no call for hiding one entry.
             drawn.legend._element.insert(
@@ -144,11 +162,12 @@ def _scatter(shapes: Any, chart: Chart, frame: tuple[int, ...]) -> Any:
 
 def _bars(shapes: Any, chart: Chart, bars: Bars, frame: tuple[int, ...]) -> Any:
     """Floating bars sit on a hidden series. Labels hang on another, since a stacked bar has none outside it."""
-    lengths = np.asarray(bars.lengths, dtype=float)
-    starts = np.zeros(len(lengths)) if bars.starts is None else np.asarray(bars.starts, dtype=float)
+    # PowerPoint counts rows from the bottom.
+    lengths = np.asarray(bars.lengths, dtype=float)[::-1]
+    starts = np.zeros(len(lengths)) if bars.starts is None else np.asarray(bars.starts, dtype=float)[::-1]
     ends = starts + lengths
     data = CategoryChartData()
-    data.categories = chart.rows
+    data.categories = chart.rows[::-1]
     data.add_series("Start", (starts.clip(min=0) + ends.clip(max=0)).tolist())
     data.add_series("Value", (ends.clip(min=0) - starts.clip(min=0)).tolist())
     data.add_series("Value below zero", (starts.clip(max=0) - ends.clip(max=0)).tolist())
@@ -160,19 +179,16 @@ def _bars(shapes: Any, chart: Chart, bars: Bars, frame: tuple[int, ...]) -> Any:
         series.format.fill.background()
     for row in range(len(lengths)):
         for series in (above, below):
-            _paint(series.points[row].format.fill, bars.colours if isinstance(bars.colours, str) else bars.colours[row])
+            _paint(
+                series.points[row].format.fill,
+                bars.colours if isinstance(bars.colours, str) else bars.colours[-1 - row],
+            )
         if bars.texts:
-            _label(room.points[row], bars.texts[row], XL_LABEL_POSITION.INSIDE_BASE)
+            _label(room.points[row], bars.texts[-1 - row], XL_LABEL_POSITION.INSIDE_BASE)
     drawn.plots[0].gap_width, drawn.has_legend = 45, False
-    _style_axis(drawn.value_axis, Axis(chart.x.title, chart.x.limits, chart.x.percent))
-    rows = drawn.category_axis
-    rows.reverse_order, rows.tick_label_position, rows.major_tick_mark = (
-        True,
-        XL_TICK_LABEL_POSITION.LOW,
-        XL_TICK_MARK.NONE,
-    )
-    # With the rows reversed, this keeps the scale along the bottom.
-    drawn.value_axis._element.getparent().find(".//{*}valAx/{*}crosses").set("val", "max")
+    _style_axis(drawn.value_axis, chart.x)
+    drawn.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    drawn.category_axis.major_tick_mark = XL_TICK_MARK.NONE
     return drawn
 
 

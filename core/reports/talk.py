@@ -1,6 +1,7 @@
 """The journal-club talk: one list of exhibits, from which the slides, the report and the projector view are drawn."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..data.form import entries_of
@@ -70,22 +71,20 @@ class Talk:
             calculator, "limitations", "Our refit has not been validated outside its own cohort", "", points=points
         )
 
-    def _own_notes(self) -> list[Exhibit]:
-        lines = [f"{topic}: {' '.join(text.split())}" for topic, text in self.notes.items() if text.strip()]
-        topics = [topic for topic, text in self.notes.items() if text.strip()]
-        return [
-            Exhibit(
-                f"notes-{start}",
-                f"Presenter's notes: {listed(topics[start : start + 3]).lower()}",
-                paper.CHECKLIST_CREDIT,
-                self.appraisal.source,
-                points=lines[start : start + 3],
+    def _own_notes(self) -> Iterator[Exhibit]:
+        # Control characters have no place in a slide's XML.
+        tidy = {topic: re.sub(r"[\s\x00-\x1f]+", " ", text).strip() for topic, text in self.notes.items()}
+        written = [topic for topic, text in tidy.items() if text]
+        for start in range(0, len(written), _POINTS_A_SLIDE):
+            topics = written[start : start + _POINTS_A_SLIDE]
+            title, points = f"Presenter's notes: {listed(topics).lower()}", [tidy[topic] for topic in topics]
+            yield Exhibit(
+                f"notes-{start}", title, paper.CHECKLIST_CREDIT, self.appraisal.source, points=points, leads=topics
             )
-            for start in range(0, len(lines), 3)
-        ]
 
     def exhibits(self) -> list[Exhibit]:
         calculator, appraisal, evidence = self.calculator, self.appraisal, evidence_of(self.calculator)
+        balance = calculator.bundle.manifest.balance
         starts = range(0, len(appraisal.points), _POINTS_A_SLIDE)
         references = (f"{calculator.study.citation}.", f"Data: {calculator.setting.credit}", *_REFERENCES)
         found = (
@@ -99,7 +98,7 @@ class Talk:
             decisions.threshold_table(evidence, self.threshold),
             Drivers(calculator).importance(most=10),
             self._worked_patient(),
-            calibration.before_recalibration(evidence, calculator.bundle.manifest.balance),
+            calibration.before_recalibration(evidence, balance) if balance else None,
             robustness.against_logistic(calculator),
             paper.paper_and_ours(calculator, appraisal, most=4),
             paper.sample_size(appraisal),

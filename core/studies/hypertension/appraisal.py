@@ -55,7 +55,7 @@ APPRAISAL = Appraisal(
         ),
         Point(
             "The high sensitivity comes from a low threshold",
-            f"The same row implies that {FLAGGED:.0%} of people are flagged, {1 - PPV:.0%} of them wrongly. Flagging "
+            f"AMFormer's row implies that {FLAGGED:.0%} of people are flagged, {1 - PPV:.0%} of them wrongly. Flagging "
             f"nobody is right for {1 - EVENTS / PEOPLE:.1%}, against {ACCURACY:.1%}.",
         ),
         Point(
