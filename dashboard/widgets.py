@@ -25,7 +25,17 @@ def bound(
 def select(
     label: str, names: Mapping[Any, str], value: T, store: Callable[[T], Any], key: str | None = None, **options: Any
 ) -> None:
-    bound(st.selectbox, label, value, store, key, options=list(names), format_func=names.__getitem__, **options)
+    bound(
+        st.selectbox,
+        label,
+        value,
+        store,
+        key,
+        options=list(names),
+        format_func=names.__getitem__,
+        placeholder=names.get(None),
+        **options,
+    )
 
 
 def pick(label: str, names: Mapping[T, str], key: str | None = None, **options: Any) -> T:

@@ -41,7 +41,7 @@ def roc(evidence: Evidence, thresholds: Mapping[str, float]) -> Exhibit:
         track = evidence.tracks[key]
         has = ~np.isnan(track.risk)
         truth, risk = evidence.truth[has], track.risk[has]
-        within = "" if has.all() else f", n = {has.sum():,}"
+        within = "" if has.all() else f" (n = {has.sum():,}; ours {decimal(auc(truth, evidence.risk[has]).value, 3)})"
         marks.append(
             Line(
                 f"{track.label} {decimal(auc(truth, risk).value, 3)}{within}",
@@ -65,8 +65,8 @@ def roc(evidence: Evidence, thresholds: Mapping[str, float]) -> Exhibit:
         "roc",
         f"{evidence.track.label} has an AUC of {with_interval(auc(evidence.truth, evidence.risk), 3)}",
         "The AUC is the chance that a case gets a higher prediction than a non-case; the interval is DeLong's. A "
-        "score with its "
-        "own n is drawn only for people within its range: compare it in the paired table, not by eye.",
+        "score with its own n applies only within its range, and is listed with the chosen model's AUC on those same "
+        "people.",
         table_of(marks, "false_positive_rate", "sensitivity"),
         Chart(marks, *_ROC_AXES),
     )

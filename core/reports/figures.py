@@ -55,7 +55,7 @@ def _traces(mark: Mark) -> list[dict[str, Any]]:
                 "hoverinfo": "skip",
             }
         ]
-    named = {"name": _text(mark.name, 44), "showlegend": bool(mark.name)}
+    named = {"name": _text(mark.name, 52), "showlegend": bool(mark.name)}
     if isinstance(mark, Bars):
         bars = {
             "x": _numbers(mark.lengths),
@@ -157,7 +157,9 @@ def _axis(axis: Axis) -> dict[str, Any]:
 def _height(chart: Chart) -> int:
     legend = 12 * sum(bool(getattr(mark, "name", "")) for mark in chart.marks)
     tall = any(len(row) > _LABEL_WIDTH for row in chart.rows)
-    return legend + (max(220, 130 + (34 if tall else 26) * len(chart.rows)) if chart.rows else 370)
+    return legend + (
+        max(220, 130 + (32 if tall else 26 if len(chart.rows) <= 20 else 19) * len(chart.rows)) if chart.rows else 370
+    )
 
 
 def plotly_figure(exhibit: Exhibit, scale: float = 1.0) -> dict[str, Any]:
@@ -182,7 +184,7 @@ def plotly_figure(exhibit: Exhibit, scale: float = 1.0) -> dict[str, Any]:
     stamp = {"text": exhibit.stamp, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
     layout = {
         "height": _height(chart) if scale == 1 else 560,
-        "margin": {"l": 8, "r": 16, "t": 26 + round(14 * scale) * source.count("<br>") + round(8 * scale), "b": 8},
+        "margin": {"l": 8, "r": 16, "t": round(scale * (36 + 14 * source.count("<br>"))), "b": 8},
         "font": {"size": size},
         "title": {
             "text": source,

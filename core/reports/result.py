@@ -12,7 +12,7 @@ from ..serving.evidence import evidence_of, stamp_of
 from ..stats.intervals import wilson
 from .markup import box, bullets, document, message, stamp_html, tag
 from .patient import MOST_BARS, NOT_CAUSE, bar_label, force_spans, noun_for, points_text, waterfall_spans
-from .wording import PURPOSE, percent, risk_text, sentence, threshold_text, training_size
+from .wording import PURPOSE, percent, risk_text, sentence, threshold_text, training_size, with_interval
 
 # A force-plot segment is labelled if it has this share of the width for each character of its longest line.
 _SHARE_PER_CHARACTER = 0.0125
@@ -65,8 +65,8 @@ def force_html(explanation: Explanation, result: str) -> str:
     parts = []
     for bar, start, end in spans:
         share = (end - start) / width
-        fits = share >= _SHARE_PER_CHARACTER * max(len(bar.label), len(bar.value))
-        label = tag("b", bar.label) + tag("i", bar.value) if fits else ""
+        room = share / _SHARE_PER_CHARACTER
+        label = (tag("b", bar.label) + tag("i", bar.value) * (len(bar.value) <= room)) * (len(bar.label) <= room)
         parts.append(
             _placed(
                 "rd-raises" if bar.change > 0 else "rd-lowers",
@@ -147,12 +147,11 @@ def _facts(answer: Answer, pinned: Answer | None) -> list[tuple[str, str]]:
         facts.append(("With the unknowns", f"could be {risk_text(span[0])} to {risk_text(span[1])}"))
     if not answer.calculator.shift:
         near = answer.observed
-        observed = (
-            near
-            and f"{near.events} of {near.n} had the event: {percent(near.rate.value, 1)} ({percent(near.rate.low, 1)} "
-            f"to {percent(near.rate.high, 1)})"
+        observed = near and (
+            f"{with_interval(near.rate, 1, as_percent=True)}: {near.events} events in {near.n} people "
+            f"predicted about {risk_text(near.predicted)}"
         )
-        facts.append(("Held-out patients predicted alike", observed or "too few to check this prediction"))
+        facts.append(("Observed in held-out patients", observed or "too few to check this prediction"))
         others = answer.across_models
         facts.append(
             (f"Across {len(others)} models", f"{risk_text(min(others.values()))} to {risk_text(max(others.values()))}")

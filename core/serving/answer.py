@@ -154,7 +154,11 @@ class Answer:
             missing = [key for key in score.inputs if not self.values.known(key)[0]]
             outside = [key for key, rows in score.outside(self.values).items() if rows[0]]
             obstacle = (
-                f"not valid for this {labels(outside)}" if outside else f"needs {labels(missing)}" if missing else ""
+                f"not valid here: out of its range for {labels(outside)}"
+                if outside
+                else f"needs {labels(missing)}"
+                if missing
+                else ""
             )
             found.append(Established(score.label, score.outcome, float(score(self.values)[0]), obstacle))
         return found

@@ -72,8 +72,7 @@ class Neighbours(NamedTuple):
     n: int
     events: int
     rate: Estimate
-    lowest: float
-    highest: float
+    predicted: float
 
 
 def observed_near(truth: Array, risk: Array, patient: float) -> Neighbours | None:
@@ -82,4 +81,4 @@ def observed_near(truth: Array, risk: Array, patient: float) -> Neighbours | Non
     n, events = int(near.sum()), int(truth[near].sum())
     if n < 10:
         return None
-    return Neighbours(n, events, Estimate(*map(float, wilson(events, n))), risk[near].min(), risk[near].max())
+    return Neighbours(n, events, Estimate(*map(float, wilson(events, n))), float(risk[near].mean()))

@@ -42,7 +42,7 @@ def recalibration_tab(calculator: Calculator, cohort: Cohort, events: Array, out
     fit = local.recalibrate(original, evidence.truth, evidence.risk, with_slope)
     say(fit.description, "note" if fit.helps else "warning")
     with st.container(horizontal=True):
-        st.button("Use in the calculator", type="primary", on_click=use_recalibration, args=(current().case(), fit))
+        st.button("Use in the calculator", on_click=use_recalibration, args=(current().case(), fit))
         st.download_button(
             "Save as JSON", fit.to_json, f"{fit.study}-recalibration.json", "application/json", on_click="ignore"
         )

@@ -15,7 +15,7 @@ _VIEWS = ("The paper and ours", "Participants", "Baseline table", "Model card")
 @st.fragment
 def cohort_tab(calculator: Calculator) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
-    view = controls.segmented_control("View", _VIEWS, default=_VIEWS[0], required=True, key="cohort-view")
+    view = controls.segmented_control("View", _VIEWS, default=_VIEWS[0], required=True, wrap=True, key="cohort-view")
     if view == _VIEWS[0]:
         show_all([paper_and_ours(calculator, appraisal_of(calculator.study)), cohort.deviations(calculator)])
     elif view == _VIEWS[1]:

@@ -15,7 +15,7 @@ _VIEWS = ("Overall", "One variable", "How predictors were selected")
 @st.fragment
 def drivers_tab(calculator: Calculator) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
-    view = controls.segmented_control("View", _VIEWS, default=_VIEWS[0], required=True, key="drivers-view")
+    view = controls.segmented_control("View", _VIEWS, default=_VIEWS[0], required=True, wrap=True, key="drivers-view")
     if view == _VIEWS[2]:
         show_all(exhibits := selection_exhibits(calculator))
         if not exhibits:

@@ -82,7 +82,7 @@ def _summary(table: Table, matches: list[Match]) -> pd.DataFrame:
             "Read as": match.reader.variable.label,
             "Unit or codes": ", ".join(f"{code} = {level}" for code, level in match.reader.codes.items())
             or match.reader.unit.name,
-            "First values": ", ".join(text[:20] for text in table.column(match.name).head(3)),
+            "First values": ", ".join(text[:20] or "blank" for text in table.column(match.name).head(3)),
         }
         for match in matches
     )
@@ -131,7 +131,6 @@ def confirmed_matches(calculator: Calculator, upload: Upload, table: Table) -> t
         )
         st.button(
             "Confirm",
-            type="primary",
             disabled=bool(questions or absent),
             on_click=choices.__setitem__,
             args=("confirmed", reading),

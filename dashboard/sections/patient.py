@@ -8,6 +8,7 @@ import streamlit as st
 from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.data.form import Entry, entries_of
 from riskdesk.core.reports import patient as exhibits
+from riskdesk.core.reports.markup import tag
 from riskdesk.core.reports.result import Display, note_line, result_html, rule_html, summary_page
 from riskdesk.core.serving.answer import Answer
 from riskdesk.core.serving.calculator import Calculator
@@ -34,7 +35,7 @@ def patient_tab(calculator: Calculator, projector: bool = False) -> None:
     visit, levels, level = current(), calculator.record.levels, None
     case = visit.case()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
-        st.caption("Invented:", width="content")
+        st.html(tag("span", "Invented:", "rd-caption"), width="content")
         for name, values in calculator.study.examples.items():
             st.button(name, on_click=visit.replace_patient, args=(case, entries_of(values)))
         st.button("Clear", on_click=visit.replace_patient, args=(case, {}))
@@ -42,8 +43,9 @@ def patient_tab(calculator: Calculator, projector: bool = False) -> None:
         bound(st.toggle, "SI units", visit.si, partial(setattr, visit, "si"))
         bound(st.toggle, "Group related", visit.grouped, partial(setattr, visit, "grouped"))
         if len(levels) > 2:
-            targets = {None: "Explain the risk"} | {number: f"Explain: {name}" for number, name in enumerate(levels)}
-            level = pick("What to explain", targets, label_visibility="collapsed", width=175)
+            targets = {-1: "Explain the risk"} | {number: f"Explain: {name}" for number, name in enumerate(levels)}
+            chosen = pick("What to explain", targets, label_visibility="collapsed", width=175)
+            level = None if chosen < 0 else chosen
     _live(calculator, level, projector)
 
 

@@ -59,32 +59,39 @@ def shared_views(threshold: Threshold, value: float, calculator: Calculator | No
     }
 
 
-def performance_views(evidence_for: Callable[[], Evidence], views: Mapping[str, View]) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.segmented_control(
-            "View",
-            list(views),
-            default=next(iter(views)),
-            required=True,
-            key="performance-view",
-            persist_state="session",
-        )
-        evidence = evidence_for()
-        parts = {
-            f"{label}: {level}": rows
-            for label, found in evidence.subgroups.items()
-            for level, rows in found.items()
-            if has_both(evidence.truth[rows])
-        }
-        among = st.selectbox("People", ["Everyone", *parts], width=215) if parts else "Everyone"
-    if among in parts:
-        evidence = evidence.take(parts[among], among)
+def _sliced(evidence: Evidence) -> Evidence:
+    parts = {
+        f"{label}: {level}": rows
+        for label, found in evidence.subgroups.items()
+        for level, rows in found.items()
+        if has_both(evidence.truth[rows])
+    }
+    among = st.selectbox("People", ["Everyone", *parts], width=215) if parts else "Everyone"
+    return evidence.take(parts[among], among) if among in parts else evidence
+
+
+def performance_views(
+    evidence_for: Callable[[], Evidence],
+    views: Mapping[str, View],
+    whole: Mapping[str, Callable[[], Iterable[Exhibit | None]]] | None = None,
+) -> None:
+    """`views` follow the choice of rows and people; `whole` are about the study as a whole."""
+    names, controls = [*views, *(whole or ())], st.container(horizontal=True, vertical_alignment="bottom")
+    key = "performance-view" if whole else "own-performance-view"
+    name = controls.segmented_control(
+        "View", names, default=names[0], required=True, wrap=True, key=key, persist_state="session"
+    )
+    if whole and name in whole:
+        show_all(whole[name]())
+        return
+    with controls:
+        evidence = _sliced(evidence_for())
     if min(evidence.truth.sum(), (~evidence.truth).sum()) < discrimination.FEW_EVENTS:
         say(
             f"There are under {discrimination.FEW_EVENTS} events or non-events here, so every figure is imprecise.",
             "warning",
         )
-    exhibits = list(filter(None, views[name or next(iter(views))](evidence)))
+    exhibits = list(filter(None, views[name if name in views else names[0]](evidence)))
     show_all(exhibits)
     if not exhibits:
         say("These predictions have nothing to show here.")
@@ -111,8 +118,8 @@ def performance_tab(calculator: Calculator, threshold: Threshold) -> None:
             levels.confusion(e, names),
             levels.every_confusion(e, names),
         )
-    views["Robustness"] = lambda e: _robustness(calculator)
     performance_views(
         lambda: evidence_of(calculator, pick("Rows", {role: ROLES[role] for role in roles_of(calculator)}, width=215)),
         views,
+        {"Robustness": lambda: _robustness(calculator)},
     )
