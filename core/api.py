@@ -30,6 +30,8 @@ from .serving.answer import Answer
 from .serving.calculator import Calculator
 from .serving.case import Threshold
 from .serving.local import LocalFit
+from .stats.summary import summarise_counts
+from .stats.thresholds import Confusion
 from .studies import all_studies, appraisal_of, find_study, protocol_of
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ __all__ = [
         "explain",
         "export",
         "model",
+        "per_thousand",
         "recalibrate",
         "retrain",
         "score",
@@ -160,10 +163,16 @@ def explain(study: str | Calculator, data: Data, answers: Answers = NO_ANSWERS) 
     )
 
 
-def _checked_threshold(threshold: float) -> float:
-    if not 0 <= threshold <= 1:
-        raise InputError(f"The threshold must be from 0 to 1, not {threshold:g}.")
-    return threshold
+def _share(value: float, name: str = "threshold") -> float:
+    if not 0 <= value <= 1:
+        raise InputError(f"The {name} must be from 0 to 1, not {value:g}.")
+    return value
+
+
+def per_thousand(sensitivity: float, specificity: float, prevalence: float) -> dict[str, float | None]:
+    """What a published sensitivity and specificity mean for 1,000 people."""
+    shares = (_share(sensitivity, "sensitivity"), _share(specificity, "specificity"), _share(prevalence, "prevalence"))
+    return summarise_counts(Confusion.expected(*shares))
 
 
 def evaluate(
@@ -180,7 +189,7 @@ def evaluate(
     wanted = set(map(plain, (outcome, *names)))
     table = open_table(data, lambda header: plain(header) in wanted, sheet)
     return validation.of_predictions(read_predictions(table, outcome, names, event, percent), outcome).summary(
-        _checked_threshold(threshold)
+        _share(threshold)
     )
 
 
@@ -202,7 +211,7 @@ def validate(
 ) -> dict[str, Any]:
     """A model's performance on your patients. The default threshold is the one fixed on its training data."""
     calculator = _calculator(study)
-    threshold = Threshold().for_model(calculator) if threshold is None else _checked_threshold(threshold)
+    threshold = Threshold().for_model(calculator) if threshold is None else _share(threshold)
     return _validation(calculator, data, outcome, event, answers, say).summary(threshold)
 
 
@@ -255,7 +264,7 @@ def export(
     calculator, suffix = _calculator(study), Path(path).suffix.lower()
     if suffix not in FORMATS:
         raise InputError(f"The export's name must end in {' or '.join(FORMATS)}.")
-    threshold = Threshold().for_model(calculator) if threshold is None else _checked_threshold(threshold)
+    threshold = Threshold().for_model(calculator) if threshold is None else _share(threshold)
     answer = Answer(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
     write_whole(
         Path(path), FORMATS[suffix](Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {}))

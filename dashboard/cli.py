@@ -16,7 +16,14 @@ app = typer.Typer(
 )
 for command in (
     *(serving.serve, patients.studies, patients.variables, patients.template, patients.score, patients.cpx),
-    *(evidence.evaluate, evidence.validate, evidence.recalibrate, evidence.export, training.train),
+    *(
+        evidence.evaluate,
+        evidence.per_thousand,
+        evidence.validate,
+        evidence.recalibrate,
+        evidence.export,
+        training.train,
+    ),
 ):
     app.command()(command)
 

@@ -51,8 +51,10 @@ class ExerciseTest:
         }
 
     def patient_values(self) -> dict[str, float | None]:
-        """By the catalog's names."""
-        return {"heart_rate" if key == "hr_rest" else key: value for key, value in self.measurements.items()}
+        """By the catalog's names. A test without a pulse says nothing about the resting heart rate."""
+        values = dict(self.measurements)
+        resting = values.pop("hr_rest")
+        return values if resting is None else values | {"heart_rate": resting}
 
 
 def measurement_texts(measurements: Mapping[str, Any]) -> dict[str, str]:

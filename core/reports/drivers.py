@@ -8,7 +8,7 @@ import pandas as pd
 from ..clinical.catalog import CATALOG
 from ..serving.calculator import Calculator
 from ..serving.evidence import evidence_of
-from .exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit, Line, Mark, Points, upright
+from .exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit, Line, Mark, Points, measure_axis, upright
 from .wording import decimal, listed
 
 _MOST_VARIABLES = 20
@@ -128,10 +128,7 @@ class Drivers:
             ]
             chart = Chart(
                 marks,
-                Axis(
-                    f"{variable.label}, {variable.unit.name}".strip(", "),
-                    log=variable.skewed and part["value"].max() > 20 * part["value"].min() > 0,
-                ),
+                measure_axis(variable.label, variable.unit.name, part["value"], variable.skewed),
                 Axis(_POINTS),
             )
             low, high = part.iloc[0], part.iloc[-1]

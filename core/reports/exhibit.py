@@ -139,6 +139,10 @@ def thinned(x: Any, y: Any) -> tuple[Any, Any]:
     return x[kept], y[kept]
 
 
+def measure_axis(label: str, unit: str, values: Any, skewed: bool) -> Axis:
+    return Axis(f"{label}, {unit}".strip(", "), log=bool(skewed and values.max() > 20 * values.min() > 0))
+
+
 def diagonal(top: float = 1.0) -> Line:
     return Line("", (0, top), (0, top), REFERENCE, "dot", 1)
 

@@ -24,6 +24,7 @@ from .exhibit import (
     Line,
     Mark,
     Points,
+    measure_axis,
     table_of,
 )
 from .wording import decimal, risk_text, threshold_text, training_size
@@ -167,7 +168,7 @@ def what_if(answers: dict[str, Answer], key: str, threshold: float, si: bool = F
         )
         chart = Chart(
             [*marks, guide],
-            Axis(f"{variable.label}, {unit.name}".strip(", ")),
+            measure_axis(variable.label, unit.name, grid, variable.skewed),
             Axis("Probability", (0, min(1, top)), True),
         )
         table = table_of(marks, key, "probability")

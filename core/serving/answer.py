@@ -186,7 +186,8 @@ class Answer:
                 else own * np.array([0.6, 1.6])
             )
             ends = np.clip([np.fmin(ends[0], own), np.fmax(ends[1], own)], variable.low, variable.high)
-            grid = np.unique(np.r_[np.linspace(ends[0], ends[1], _CURVE_POINTS), own[~np.isnan(own)]])
+            spaced = np.geomspace if variable.skewed and ends[0] > 0 else np.linspace
+            grid = np.unique(np.r_[spaced(ends[0], ends[1], _CURVE_POINTS), own[~np.isnan(own)]])
         given = {other: np.repeat(self.values[other], len(grid)) for other in self.values if not self.is_derived(other)}
         cohort = checked(Values(given | {key: grid}), self.calculator.inputs)
         return grid, self.calculator.score(cohort).risk

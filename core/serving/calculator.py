@@ -133,9 +133,10 @@ class Calculator:
     def risk(self, probabilities: Array) -> Array:
         return probabilities[..., self.cut :].sum(axis=-1)
 
-    def score(self, cohort: Cohort) -> Scores:
+    def score(self, cohort: Cohort, validating: bool = False) -> Scores:
+        """Validation also scores those whose outcome is already known: leaving them out would select on the outcome."""
         values = cohort.values
-        refusals = applying([*cohort.notes, *self._missing(cohort), *self._eligibility(values)])
+        refusals = applying([*cohort.notes, *self._missing(cohort), *self._eligibility(values, validating)])
         usable = worst(refusals, values.rows) < Severity.REFUSED
         probabilities = np.full((values.rows, len(self.record.levels)), np.nan)
         about: list[Note] = []
@@ -163,8 +164,8 @@ class Calculator:
                     blank &= ~note.rows
             yield Note.where(blank, Severity.REFUSED, f"{self.needed_text(key)} is needed.", key)
 
-    def _eligibility(self, values: Values) -> Iterator[Note]:
-        for requirement in self.requirements:
+    def _eligibility(self, values: Values, validating: bool) -> Iterator[Note]:
+        for requirement in (one for one in self.requirements if one.defines_cohort or not validating):
             state = requirement.met(values)
             yield Note.where(state == NO, Severity.REFUSED, requirement.otherwise)
             if requirement.assumed:

@@ -23,7 +23,7 @@ class Requirement:
     otherwise: str
     # What the notes say when it is unknown, and so assumed.
     assumed: str | None = None
-    # False for a guard that only says that no model is needed: such people still belong in training data.
+    # False for a guard that only says that no model is needed: such people still count in training and validation.
     defines_cohort: bool = True
 
 

@@ -71,7 +71,7 @@ def event_rows(calculator: Calculator, table: Table, outcome: str, event: str | 
 def validate(
     calculator: Calculator, cohort: Cohort, events: Array, outcome: str, every_model: bool = False
 ) -> Validation:
-    scores = calculator.score(cohort)
+    scores = calculator.score(cohort, validating=True)
     reasons: dict[str, Array] = {"The outcome is blank.": np.isnan(events)}
     for note in scores.notes:
         if note.severity == Severity.REFUSED:

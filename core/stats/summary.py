@@ -33,6 +33,12 @@ def _one_model(truth: Array, risk: Array, threshold: float) -> dict[str, Any]:
     return summary | {"net_benefit": _plain(counts.net_benefit(threshold))}
 
 
+def summarise_counts(expected: Confusion) -> dict[str, float | None]:
+    people = expected.whole_people()
+    counts: dict[str, float | None] = {cell: int(getattr(people, cell)) for cell in ("flagged", "tp", "fn", "fp", "tn")}
+    return counts | {"ppv": _plain(expected.ppv), "npv": _plain(expected.npv)}
+
+
 def summarise(truth: Array, risks: Mapping[str, Array], threshold: float) -> dict[str, Any]:
     comparisons = []
     for first, second in combinations(risks, 2):

@@ -72,7 +72,21 @@ def evaluate(
     """The performance of any model's predictions."""
     from riskdesk.core import api
 
-    _report(api.evaluate(file, outcome, risk, o.threshold_of(threshold) or 0.0, event, percent or None, sheet), as_json)
+    _report(api.evaluate(file, outcome, risk, o.share_of(threshold), event, percent or None, sheet), as_json)
+
+
+def per_thousand(sensitivity: o.Share, specificity: o.Share, prevalence: o.Share, as_json: o.AsJson = False) -> None:
+    """What published figures mean for 1,000 people."""
+    from riskdesk.core import api
+
+    counts = api.per_thousand(*map(o.share_of, (sensitivity, specificity, prevalence)))
+    if as_json:
+        o.print_json(counts)
+    else:
+        print(
+            "Of 1,000 people, {flagged} are flagged: {tp} cases are found, {fn} are missed, and {fp} are false "
+            "alarms.".format(**counts)
+        )
 
 
 def validate(

@@ -23,6 +23,7 @@ Recalibration = Annotated[Path | None, Option(help="A file from `riskdesk recali
 Outcome = Annotated[str, Option(metavar="COL", help="The outcome's column.")]
 Event = Annotated[str | None, Option(help="The outcome value that is the event, unless it is 1, yes or true.")]
 Threshold = Annotated[str | None, Option(metavar="T", help="As 0.075 or 7.5%.")]
+Share = Annotated[str, Option(help="As 0.8 or 80%.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Columns = Annotated[
     list[str] | None, Option("--column", metavar="HEADER=KEY", help="What a column is. An empty KEY ignores it.")
@@ -67,13 +68,15 @@ def answers_of(
     return Answers(pairs(columns, "--column"), pairs(units, "--unit"), meanings, decimal, below_limit, sheet)
 
 
-def threshold_of(text: str | None) -> float | None:
+def share_of(text: str) -> float:
     from riskdesk.core.data.cells import parse_number
     from riskdesk.core.serving.case import parse_percent
 
-    if text is None:
-        return None
-    return parse_percent(text, "The threshold") if text.endswith("%") else parse_number(text)
+    return parse_percent(text, text) if text.endswith("%") else parse_number(text)
+
+
+def threshold_of(text: str | None) -> float | None:
+    return None if text is None else share_of(text)
 
 
 def refuse_to_overwrite(source: Path, output: Path) -> None:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from riskdesk.core.reports import cohort
 from riskdesk.core.reports.appraisal import paper_and_ours
+from riskdesk.core.reports.robustness import against_logistic
 from riskdesk.core.serving.calculator import Calculator
 from riskdesk.core.studies import appraisal_of
 from riskdesk.dashboard.sections.exhibits import show, show_all
@@ -17,7 +18,13 @@ def cohort_tab(calculator: Calculator) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     view = controls.segmented_control("View", _VIEWS, default=_VIEWS[0], required=True, wrap=True, key="cohort-view")
     if view == _VIEWS[0]:
-        show_all([paper_and_ours(calculator, appraisal_of(calculator.study)), cohort.deviations(calculator)])
+        show_all(
+            [
+                paper_and_ours(calculator, appraisal_of(calculator.study)),
+                against_logistic(calculator),
+                cohort.deviations(calculator),
+            ]
+        )
     elif view == _VIEWS[1]:
         show_all([cohort.flow(calculator), cohort.missingness(calculator)])
     elif view == _VIEWS[2]:

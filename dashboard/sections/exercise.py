@@ -25,15 +25,17 @@ def _number(label: str, key: str) -> float | None:
         raise InputError(f"{label}: {error}.") from None
 
 
-def _fill_form(values: dict[str, float | None]) -> None:
+def _entries(values: dict[str, float | None]) -> dict[str, Entry]:
+    """A blank entry clears a value that this test does not have, such as an earlier R1."""
+    return {key: Entry("" if value is None else f"{value:.4g}") for key, value in values.items()}
+
+
+def _fill_form(entries: dict[str, Entry]) -> None:
     """Takes back what the last test put in, so that no value outlives its file."""
     visit, before = current(), st.session_state.get("from-test", {})
-    entries = {key: Entry(f"{value:.4g}") for key, value in values.items() if value is not None}
-    if entries != before:
-        case = visit.case()
-        kept = {key: entry for key, entry in case.entries.items() if key not in values and entry != before.get(key)}
-        visit.replace_patient(case, kept | entries)
-        st.session_state["from-test"] = entries
+    kept = {key: entry for key, entry in visit.case().entries.items() if entry != before.get(key)}
+    visit.replace_patient(visit.case(), kept | entries)
+    st.session_state["from-test"] = entries
 
 
 def exercise_panel(calculator: Calculator) -> None:
@@ -68,7 +70,10 @@ def exercise_panel(calculator: Calculator) -> None:
                 )
             trace = read_trace(table, weight, {key: name for key, name in picked.items() if name})
             test = analyse(trace, rest, end)
-    _fill_form(test.patient_values() if test else {})
+    entries = _entries(test.patient_values()) if test else {}
+    if entries != st.session_state.get("from-test", {}):
+        _fill_form(entries)
+    typed = current().case().entries
     if test:
         st.html(
             box(
@@ -79,25 +84,15 @@ def exercise_panel(calculator: Calculator) -> None:
                 ),
             )
         )
-        st.html(
-            rule_html(
-                Answer(
-                    calculator,
-                    st.session_state["from-test"]
-                    | {key: entry for key, entry in current().case().entries.items() if key == "beta_blocker"},
-                )
+        treatment = {key: entry for key, entry in typed.items() if key == "beta_blocker"}
+        st.html(rule_html(Answer(calculator, entries | treatment)) + bullets(test.notes, "rd-caveats"))
+        if entries.items() <= typed.items():
+            unused = "" if "vo2_r1" in calculator.record.variables else " This model does not use VO2 at RER 1.00."
+            say(f"The measurements are in the Patient tab.{unused}")
+        else:
+            st.button(
+                "The form has changed since. Put these measurements in it again", on_click=_fill_form, args=(entries,)
             )
-            + bullets(test.notes, "rd-caveats")
-        )
-        used = [key for key in test.patient_values() if key in calculator.record.variables]
-        say(
-            "The measurements are in the Patient tab."
-            + (
-                ""
-                if "vo2_r1" in used
-                else " This model predicts from resting data, so it does not use VO2 at RER 1.00."
-            )
-        )
         show_all(exercise_trace(test))
         caption(
             "Columns read: "
