@@ -32,7 +32,8 @@ def representative_rows(probabilities: Array, features: Array, risks: Array, tar
     Among the draws nearest each slice, those are taken that bring the mean probabilities to `target` and the mean
     standardised features to zero.
     """
-    slices = [part.mean() for part in np.array_split(np.sort(risks), size)]
+    # Repeated so that the slices are equal: slices of three and of four people would bias the mean.
+    slices = np.repeat(np.sort(risks), size).reshape(size, -1).mean(axis=1)
     drawn_risks = probabilities @ np.arange(probabilities.shape[1])
     # A point of probability weighs as much as a third of a standard deviation.
     traits = np.hstack([(probabilities - target) * 30, features])

@@ -163,7 +163,7 @@ def paired_comparisons(evidence: Evidence, against: str | None = None, drawn: bo
     estimates = [difference.estimate for _, difference in pairs.values()]
     return exhibit(
         evidence,
-        f"paired-{against}",
+        f"{'differences' if drawn else 'paired'}-{against}",
         title,
         (f"Clearly worse: {listed(worse)}. " if worse else "")
         + "Paired DeLong tests, each on the people who have both predictions, with 95% intervals and no correction "

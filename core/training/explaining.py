@@ -57,10 +57,15 @@ class Explained(NamedTuple):
     baseline_gap: float
 
 
-def with_explanations(predictor: Predictor, matrix: Array, truth: Array, seed: int, effort: Effort) -> Explained:
-    """Gives the predictor a background, and the fewest walks that pass the audit against shap."""
+def with_explanations(
+    predictor: Predictor, matrix: Array, truth: Array, cohort: Array, seed: int, effort: Effort
+) -> Explained:
+    """Gives the predictor a background, and the fewest walks that pass the audit against shap.
+
+    `cohort` holds the probabilities that the served model gives the training rows, gaps and all.
+    """
     draws = _invented(matrix, truth, predictor.encoder.levels > 0, effort.count(_DRAWS, 2000), seed)
-    cohort, drawn = predictor.probabilities(matrix), predictor.probabilities(draws)
+    drawn = predictor.probabilities(draws)
     severity = np.arange(cohort.shape[1])
     scaled, real = predictor.encoder.standardise(draws), predictor.encoder.standardise(matrix)
     features = (scaled - real.mean(axis=0)) / np.maximum(real.std(axis=0), 1e-9)

@@ -58,8 +58,9 @@ def _explained(method: Method, predictor: Predictor, cast: Cast) -> pd.DataFrame
 def finish(method: Method, design: Design, cast: Cast, key: str, fit: Fit) -> Finished:
     whole = design.whole
     bare = Predictor(whole.imputer, whole.encoder, fit.scorer, fit.recalibration, np.empty(0), np.empty(0))
+    apparent, held_out = (bare.log_odds(whole.encode(sample)) for sample in (cast.training, cast.test))
     predictor, rough, shap_error, baseline_gap = with_explanations(
-        bare, whole.matrix, design.truth, method.seed, method.effort
+        bare, whole.matrix, design.truth, bare.calibrated(apparent), method.seed, method.effort
     )
     assert fit.out_of_fold is not None
     in_folds = predictor.calibrated(fit.out_of_fold)
@@ -76,7 +77,6 @@ def finish(method: Method, design: Design, cast: Cast, key: str, fit: Fit) -> Fi
         baseline_gap,
         predictor.probabilities(cast.canaries).tolist(),
     )
-    apparent, held_out = (predictor.log_odds(whole.encode(sample)) for sample in (cast.training, cast.test))
     predictions = [
         model_rows(key, "training", cast.training_people, design.truth, predictor.calibrated(apparent)),
         model_rows(key, "folds", cast.training_people, design.truth, in_folds),
