@@ -23,6 +23,8 @@ class Note:
     which: Array
     # The box that the message belongs at, if the fault lies in one.
     variable: str | None = None
+    # The required input that is blank, if that is all that is wrong.
+    missing: str | None = None
 
     @classmethod
     def where(cls, rows: Array, severity: Severity, text: str, variable: str | None = None) -> "Note":

@@ -188,15 +188,12 @@ def _levels_html(levels: Sequence[str], probabilities: Sequence[float]) -> str:
 
 
 def _notes_html(answer: Answer) -> str:
-    by_severity = {
-        severity: [note.text() for note in answer.scores.notes if note.severity == severity] for severity in Severity
-    }
-    needed = [text for text in by_severity[Severity.REFUSED] if text.endswith(" is needed.")]
-    parts = [message(text, "error") for text in by_severity[Severity.REFUSED] if text not in needed]
-    if needed:
-        parts.append(message("Still needed: " + "; ".join(text.removesuffix(" is needed.") for text in needed) + "."))
-    if by_severity[Severity.WARNING]:
-        parts.append(message(" ".join(by_severity[Severity.WARNING]), "warning"))
+    notes = answer.scores.notes
+    parts = [message(note.text(), "error") for note in notes if note.severity == Severity.REFUSED and not note.missing]
+    if needed := [note.missing for note in notes if note.missing]:
+        parts.append(message(f"Still needed: {'; '.join(needed)}."))
+    if warnings := [note.text() for note in notes if note.severity == Severity.WARNING]:
+        parts.append(message(" ".join(warnings), "warning"))
     return "".join(parts)
 
 

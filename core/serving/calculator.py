@@ -162,7 +162,8 @@ class Calculator:
             for note in cohort.notes:
                 if note.variable in with_sources([key]):
                     blank &= ~note.rows
-            yield Note.where(blank, Severity.REFUSED, f"{self.needed_text(key)} is needed.", key)
+            missing = self.needed_text(key)
+            yield replace(Note.where(blank, Severity.REFUSED, f"{missing} is needed.", key), missing=missing)
 
     def _eligibility(self, values: Values, validating: bool) -> Iterator[Note]:
         for requirement in (one for one in self.requirements if one.defines_cohort or not validating):

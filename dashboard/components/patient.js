@@ -20,7 +20,9 @@ export default function ({ parentElement, data, setStateValue }) {
     setStateValue("change", { token: state.token, generation: state.generation, edits: { ...state.edits } });
   };
   // Arrow keys move the caret here, not the slides.
-  root.onkeydown = (event) => event.key.startsWith("Arrow") && event.stopPropagation();
+  root.onkeydown = (event) => {
+    if (event.key.startsWith("Arrow")) event.stopPropagation();
+  };
 
   // A reply to an earlier keystroke is never shown.
   if (state.token && state.token !== data.seen) return;

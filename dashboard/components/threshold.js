@@ -31,9 +31,13 @@ export default function ({ parentElement, data, setStateValue }) {
     Object.assign(state, { dragging: false, token: Math.random() });
     setStateValue("change", { token: state.token, step: step() });
   };
-  slider.onpointerup = () => (state.dragging = false);
+  slider.onpointerup = () => {
+    state.dragging = false;
+  };
   // Arrow keys move the slider here, not the slides.
-  slider.onkeydown = (event) => event.key.startsWith("Arrow") && event.stopPropagation();
+  slider.onkeydown = (event) => {
+    if (event.key.startsWith("Arrow")) event.stopPropagation();
+  };
 
   if (state.dragging || (state.token && state.token !== data.seen)) return;
   slider.value = data.percent;

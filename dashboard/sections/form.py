@@ -63,5 +63,5 @@ def problem_texts(answer: Answer) -> dict[str, str]:
     return {
         note.variable: note.text()
         for note in answer.scores.notes
-        if note.variable and (note.variable in answer.entries or not note.text().endswith(" is needed."))
+        if note.variable and (note.variable in answer.entries or not note.missing)
     }

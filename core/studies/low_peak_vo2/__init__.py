@@ -29,7 +29,7 @@ def _verdicts(patient: Values) -> tuple[Verdict, ...]:
         answer = "the peak is not settled by a test"
         if treated == 1:
             answer += (
-                f". On a beta-blocker the guideline's threshold is {LOW_PEAK_ON_BETA_BLOCKER}, but the model predicts "
+                f". On a beta-blocker the guideline's threshold is {LOW_PEAK_ON_BETA_BLOCKER}, but the model's is "
                 f"{LOW_PEAK}"
             )
         if rer <= 1:
