@@ -37,14 +37,16 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 
 def roc(evidence: Evidence, thresholds: Mapping[str, float]) -> Exhibit:
     marks: list[Mark] = [diagonal()]
+    partial = []
     for key, style in line_styles(evidence).items():
         track = evidence.tracks[key]
         has = ~np.isnan(track.risk)
         truth, risk = evidence.truth[has], track.risk[has]
-        within = "" if has.all() else f" (n = {has.sum():,}; ours {decimal(auc(truth, evidence.risk[has]).value, 3)})"
+        if not has.all():
+            partial.append(f"{track.label} to {has.sum():,} ({decimal(auc(truth, evidence.risk[has]).value, 3)})")
         marks.append(
             Line(
-                f"{track.label} {decimal(auc(truth, risk).value, 3)}{within}",
+                f"{track.label} {decimal(auc(truth, risk).value, 3)}{'' if has.all() else '*'}",
                 *thinned(*roc_curve(truth, risk)),
                 **style,
             )
@@ -64,9 +66,8 @@ def roc(evidence: Evidence, thresholds: Mapping[str, float]) -> Exhibit:
         evidence,
         "roc",
         f"{evidence.track.label} has an AUC of {with_interval(auc(evidence.truth, evidence.risk), 3)}",
-        "The AUC is the chance that a case gets a higher prediction than a non-case; the interval is DeLong's. A "
-        "score with its own n applies only within its range, and is listed with the chosen model's AUC on those same "
-        "people.",
+        "The AUC is the chance that a case gets a higher prediction than a non-case; the interval is DeLong's."
+        + (f" *Applies to fewer people (with the model's AUC on them): {listed(partial)}." if partial else ""),
         table_of(marks, "false_positive_rate", "sensitivity"),
         Chart(marks, *_ROC_AXES),
     )

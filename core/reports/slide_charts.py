@@ -43,21 +43,20 @@ def _round_limits(low: float, high: float) -> tuple[float, float, float]:
 
 
 def _style_axis(drawn: Any, axis: Axis) -> None:
-    fine = False
+    number_format = "0%" if axis.percent else "General"
     if axis.limits:
         low, high = axis.limits
         drawn.minimum_scale, drawn.maximum_scale, drawn.major_unit = _round_limits(
             low, min(high, 1) if axis.percent else high
         )
-        fine = drawn.major_unit < 0.01
+        # Fixed decimals, or a tick at zero is drawn as 2.8E-17.
+        places = max(0, -int(np.floor(np.log10(drawn.major_unit))) - 2 * axis.percent)
+        number_format = f"{0:.{places}f}" + "%" * axis.percent
     if axis.title:
         drawn.axis_title.text_frame.text = axis.title
         font = drawn.axis_title.text_frame.paragraphs[0].runs[0].font
         font.size, font.bold = Pt(15), False
-    drawn.tick_labels.number_format, drawn.tick_labels.number_format_is_linked = (
-        ("0.0%" if fine else "0%") if axis.percent else "General",
-        False,
-    )
+    drawn.tick_labels.number_format, drawn.tick_labels.number_format_is_linked = number_format, False
     drawn.tick_label_position, drawn.major_tick_mark, drawn.has_major_gridlines = (
         XL_TICK_LABEL_POSITION.LOW,
         XL_TICK_MARK.NONE,
@@ -114,7 +113,9 @@ def _scatter(shapes: Any, chart: Chart, frame: tuple[int, ...]) -> Any:
         # A scatter chart has no row labels, so they hang on hidden points in a margin at the left.
         reach = np.concatenate([np.array(_finite(mark))[:, 0] for mark in marks])
         width = np.ptp(reach) or 1
-        low, high, _ = _round_limits(reach.min() - 0.5 * width, reach.max() + 0.02 * width)
+        low, high, _ = _round_limits(
+            reach.min() - max(0.5, max(map(len, chart.rows)) / 55) * width, reach.max() + 0.02 * width
+        )
         marks.append(Points("", np.full(len(chart.rows), low), np.arange(len(chart.rows)), size=0))
         marks = [replace(mark, y=len(chart.rows) - 0.5 - np.asarray(mark.y)) for mark in marks]
         x_axis, y_axis = Axis(chart.x.title, (low, high)), Axis()

@@ -100,6 +100,7 @@ class Talk:
             self._worked_patient(),
             calibration.before_recalibration(evidence, balance) if balance else None,
             robustness.against_logistic(calculator),
+            robustness.predictor_sets(calculator) if appraisal.shows_circularity else None,
             paper.paper_and_ours(calculator, appraisal, most=4),
             paper.sample_size(appraisal),
             *(
