@@ -131,7 +131,7 @@ STUDY = Study(
     deviations=(
         "The rule comes first. The paper's predictors define its label, so the default model uses only what needs no "
         "scan or dynamometer; the defining set is there to show the difference.",
-        "The default model is also told whether gait is under 1 m/s, the rule's own cut-off, so its probabilities "
+        "The default model is told only whether gait is under 1 m/s, the rule's own cut-off, so its probabilities "
         "step there as the label does.",
         "NHANES has no grip test in these years. Low strength is knee force in the lowest fifth: under 285 N in men "
         "and 198 N in women.",

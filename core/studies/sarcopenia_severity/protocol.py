@@ -29,8 +29,8 @@ SCREENING = Arm(
     "No scan or dynamometer",
     (*BEDSIDE, "gait_speed"),
     REQUIRED,
-    # The label changes at exactly 1 m/s, which a smooth model cannot learn from speed alone.
-    Preparation(chained_equations, scaling=median_and_iqr, bands={"gait_speed": Band((1.0,))}),
+    # The label changes at exactly 1 m/s. A slope beside that step makes faster walking raise some patients' risk.
+    Preparation(chained_equations, scaling=median_and_iqr, bands={"gait_speed": Band((1.0,), replaces=True)}),
     analyses=ANALYSES,
 )
 DEFINING = Arm(
