@@ -24,7 +24,7 @@ from .data.outcomes import read_predictions
 from .data.spreadsheet import write_whole
 from .data.table import Table, open_table
 from .data.trace import is_signal, read_trace
-from .errors import InputError
+from .errors import InputError, RiskdeskError
 from .serving import lists, local, store, validation
 from .serving.answer import Answer
 from .serving.calculator import Calculator
@@ -38,23 +38,24 @@ if TYPE_CHECKING:
     import shap
 
 __all__ = [
-    *("Answers", "Calculator", "LocalFit", "RiskdeskError"),
-    *(
-        "cpx",
-        "evaluate",
-        "explain",
-        "export",
-        "model",
-        "per_thousand",
-        "recalibrate",
-        "retrain",
-        "score",
-        "studies",
-        "template",
-        "train",
-        "validate",
-        "variables",
-    ),
+    "Answers",
+    "Calculator",
+    "LocalFit",
+    "RiskdeskError",
+    "cpx",
+    "evaluate",
+    "explain",
+    "export",
+    "model",
+    "per_thousand",
+    "recalibrate",
+    "retrain",
+    "score",
+    "studies",
+    "template",
+    "train",
+    "validate",
+    "variables",
 ]
 
 Data: TypeAlias = str | Path | pd.DataFrame

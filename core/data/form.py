@@ -56,4 +56,4 @@ def entries_of(patient: Mapping[str, object]) -> dict[str, Entry]:
     """Entries from numbers in canonical units and the names of levels."""
     if unknown := patient.keys() - CATALOG.keys():
         raise InputError(f"There is no variable {', '.join(sorted(unknown))}.")
-    return {key: Entry(str(value), CATALOG[key].unit.name) for key, value in patient.items()}
+    return {key: Entry("" if value is None else str(value), CATALOG[key].unit.name) for key, value in patient.items()}

@@ -22,10 +22,22 @@ class Meaning:
 
 
 def parse_codes(text: str) -> dict[str, str]:
-    """From "1=male, 2=female"."""
-    return {
-        code_of(code): level.strip().casefold() for code, level in re.findall(r"([^=,;/\s]+)\s*=\s*([^=,;/]+)", text)
-    }
+    """From "1=male, 2=female", or "male=1, female=2"."""
+    pairs = (tuple(map(code_of, pair)) for pair in re.findall(r"([^=,;/]+)=([^=,;/]+)", text))
+    return dict((right, left) if right.isdecimal() and not left.isdecimal() else (left, right) for left, right in pairs)
+
+
+def assigned_meaning(variable: Variable, header: str) -> Meaning:
+    """A column that the user has named a variable keeps the unit or codes that its header states."""
+    parts = _BRACKETED.fullmatch(header.strip())
+    if variable.levels:
+        return Meaning(variable, codes=parse_codes(parts[2]) if parts else {})
+    if parts:
+        return Meaning(variable, parts[2])
+    spellings = {plain(text): unit.name for unit in variable.units for text in (unit.name, *unit.spellings)}
+    words = re.split(r"[\s_.,]+", header)
+    endings = (plain("".join(words[start:])) for start in range(1, len(words)))
+    return Meaning(variable, next((spellings[ending] for ending in endings if ending and ending in spellings), None))
 
 
 class Glossary:

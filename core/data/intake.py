@@ -95,7 +95,7 @@ def entries_of_row(
             entries |= _entry(key, value)
     for key in fields:
         derivation = CATALOG[key].derivation
-        if key not in entries and derivation and not derivation.asked:
+        if derivation and not derivation.asked:
             entries |= _entry(key, cohort.values[key][row])
     return entries
 

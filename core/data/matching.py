@@ -10,7 +10,7 @@ from ..clinical.catalog import CATALOG, with_sources
 from ..clinical.variable import YES_NO, Variable, plain
 from ..errors import InputError
 from .cells import BELOW_LIMIT, CellReader, code_of, is_missing
-from .headers import Meaning, patient_glossary
+from .headers import Meaning, assigned_meaning, patient_glossary
 from .table import Table
 
 # Fewer values than this say too little about a column's unit; they are judged one by one.
@@ -86,7 +86,7 @@ def match_columns(table: Table, wanted: Iterable[str], answers: Answers) -> list
         meaning = glossary(header)
         if name in told:
             same = meaning and meaning.variable.key == told[name]
-            meaning = meaning if same else Meaning(CATALOG[told[name]]) if told[name] else None
+            meaning = meaning if same else assigned_meaning(CATALOG[told[name]], header) if told[name] else None
         elif meaning and meaning.variable.key in told.values():
             continue
         if meaning and meaning.variable.key in readable:
@@ -120,19 +120,29 @@ def _match(column: pd.Series, name: str, meaning: Meaning, answers: Answers) -> 
             f'Column "{name}" is in "{stated}", but {variable.label} can be in {known}. Give its unit (--unit '
             f"{variable.key}=UNIT)."
         )
-    elif variable.levels and not codes:
-        question = _about_codes(column, name, variable)
+    elif variable.levels:
+        question = _about_codes(column, name, variable, codes)
     elif not variable.levels and not stated:
         question = _about_unit(column, name, variable)
     return Match(name, reader, meaning.survey, question)
 
 
-def _about_codes(column: pd.Series, name: str, variable: Variable) -> str | None:
+def _codes_are_clear(variable: Variable, found: list[str], codes: Mapping[str, str]) -> bool:
+    """A code that is neither explained nor a level only refuses its row. The danger is in 0 and 1."""
+    if variable.levels != YES_NO:
+        return bool(codes) or not found or not all(code.lstrip("-").isdecimal() for code in found)
+    if not codes:
+        # 0 and 1 mean no and yes everywhere. Beside a 2, a 1 may mean either.
+        return "2" not in found or ("1" not in found and len(found) > 1)
+    taken = {
+        variable.words.get(level, level == "yes") for level in codes.values() if level in (*variable.words, *YES_NO)
+    }
+    return not any(code in found and code not in codes and int(code) in taken for code in "01")
+
+
+def _about_codes(column: pd.Series, name: str, variable: Variable, codes: Mapping[str, str]) -> str | None:
     found = sorted({code_of(text) for text in column.unique()[:1000] if not is_missing(text)})
-    if not found or not all(code.isdecimal() for code in found):
-        return None
-    # 0 and 1 mean no and yes everywhere. Among 1s and 2s, a 1 may mean either.
-    if variable.levels == YES_NO and ("0" in found or "2" not in found):
+    if _codes_are_clear(variable, found, codes):
         return None
     example = ",".join(f"{code}=..." for code in found[:3])
     return (

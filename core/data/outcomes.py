@@ -1,7 +1,7 @@
 """Columns of outcomes and of predicted risks."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +25,11 @@ def outcome_values(table: Table, name: str) -> list[str]:
 
 def is_obvious(found: Sequence[str]) -> bool:
     return set(found) <= _OBVIOUS.keys()
+
+
+def could_be_grades(found: Iterable[str], cut: int) -> bool:
+    """Whether a 1 could be either the event or a grade below it."""
+    return cut > 1 and set(found) - {"0"} == {"1"}
 
 
 def read_outcome(table: Table, name: str, event: str | None = None, levels: Sequence[str] = ("no", "yes")) -> Array:
@@ -67,7 +72,14 @@ def _read_risk(table: Table, name: str, percent: bool | None, decimal: str | Non
         raise InputError(f'Column "{name}", row {column.index[row]}: {messages[fault[row]]}. Correct or clear it.')
     about = plain(name + table.units[table.names.index(name)])
     in_percent = percent if percent is not None else "pct" in about or "percent" in about
-    risk = np.where(in_percent | column.str.contains("%").to_numpy(bool), risk / 100, risk)
+    marked = column.str.contains("%").to_numpy(bool)
+    # A spreadsheet shows 42% and stores 0.42.
+    if percent is None and in_percent and (risk[~marked] > 0).any() and not (risk[~marked] > 1).any():
+        raise InputError(
+            f'Column "{name}" is headed as percent, but no value is above 1. Say whether its risks run from 0 to 100 '
+            "(--percent) or from 0 to 1 (--no-percent)."
+        )
+    risk = np.where(in_percent | marked, risk / 100, risk)
     if len(outside := np.flatnonzero((risk < 0) | (risk > 1))):
         could_be = not in_percent and np.nanmin(risk) >= 0 and np.nanmax(risk) <= _LARGEST_PERCENT
         raise InputError(

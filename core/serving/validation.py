@@ -10,8 +10,9 @@ from ..clinical.catalog import CATALOG
 from ..clinical.values import Array, Values
 from ..data.cohort import Cohort
 from ..data.notes import Severity
-from ..data.outcomes import Predictions, outcome_values, read_outcome, usable_rows
+from ..data.outcomes import Predictions, could_be_grades, outcome_values, read_outcome, usable_rows
 from ..data.table import Table
+from ..errors import InputError
 from ..stats.groups import standardised_difference
 from ..stats.summary import summarise
 from .calculator import Calculator
@@ -62,6 +63,11 @@ def of_predictions(predictions: Predictions, outcome: str) -> Validation:
 def event_rows(calculator: Calculator, table: Table, outcome: str, event: str | None) -> Array:
     """1, 0 or NaN. A graded outcome may be given by its levels, or already as event and no event."""
     levels, found = calculator.record.levels, set(outcome_values(table, outcome))
+    if event is None and could_be_grades(found, calculator.cut):
+        raise InputError(
+            f'Column "{outcome}" holds nothing above 1, which could be the grade "{levels[1]}" or the event. If it is '
+            "the event, say so (--event 1)."
+        )
     if len(levels) > 2 and event is None and (len(found) > 2 or found <= set(levels)):
         level = read_outcome(table, outcome, levels=levels)
         return np.where(np.isnan(level), np.nan, level >= calculator.cut)

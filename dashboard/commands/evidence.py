@@ -65,14 +65,14 @@ def evaluate(
     risk: Annotated[list[str], Option(metavar="COL...", help="One or more columns of predicted risks.")],
     threshold: Annotated[str, Option(metavar="T", help="As 0.075 or 7.5%.")] = "20%",
     event: o.Event = None,
-    percent: Annotated[bool, Option("--percent", help="The risks run from 0 to 100.")] = False,
+    percent: Annotated[bool | None, Option("--percent/--no-percent", help="The risks run to 100, or to 1.")] = None,
     sheet: o.Sheet = None,
     as_json: o.AsJson = False,
 ) -> None:
     """The performance of any model's predictions."""
     from riskdesk.core import api
 
-    _report(api.evaluate(file, outcome, risk, o.share_of(threshold), event, percent or None, sheet), as_json)
+    _report(api.evaluate(file, outcome, risk, o.share_of(threshold), event, percent, sheet), as_json)
 
 
 def per_thousand(sensitivity: o.Share, specificity: o.Share, prevalence: o.Share, as_json: o.AsJson = False) -> None:

@@ -17,6 +17,7 @@ from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import caption, errors_shown, open_tab, pick
 
 SLOT = "predictions"
+_SCALES = {"file": "as the file says", "share": "from 0 to 1", "percent": "from 0 to 100"}
 
 
 def from_predictions() -> None:
@@ -29,16 +30,18 @@ def from_predictions() -> None:
         risks = st.multiselect(
             "Risk columns", table.names, key=f"risks-{upload.number}", width=380, persist_state="session"
         )
-        percent = st.checkbox("Risks are in percent", key=f"percent-{upload.number}", persist_state="session")
+        percent = pick("Risks run", _SCALES, f"percent-{upload.number}", width=200, persist_state="session")
         focus = pick("In focus", {name: name for name in risks}, width=200) if len(risks) > 1 else None
     if not (outcome and risks):
         caption("Choose the outcome and at least one column of risks.")
         return
-    inputs = (upload.number, table.names, outcome, tuple(risks), event, percent)
+    inputs = (upload.identity, outcome, tuple(risks), event, percent)
     result = current().keep(
         "predictions",
         inputs,
-        lambda: of_predictions(read_predictions(table, outcome, risks, event, percent or None), outcome),
+        lambda: of_predictions(
+            read_predictions(table, outcome, risks, event, None if percent == "file" else percent == "percent"), outcome
+        ),
     )
     if usable(result):
         result = replace(result, evidence=replace(result.evidence, model=focus or risks[0]))

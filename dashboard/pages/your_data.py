@@ -71,7 +71,7 @@ def page() -> None:
         return
     table = upload.table(SLOT, patient_glossary().knows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        outcome, event = choose_outcome(upload, table, "Outcome column, to validate or recalibrate")
+        outcome, event = choose_outcome(upload, table, "Outcome column, to validate or recalibrate", calculator.cut)
     confirmed = confirmed_matches(calculator, upload, table)
     if confirmed is None:
         return
@@ -83,7 +83,7 @@ def page() -> None:
             events = validation.event_rows(calculator, table, outcome, event)
             result = visit.keep(
                 "validation",
-                (reading, calculator, event),
+                (reading, calculator, outcome, event),
                 lambda: validation.validate(calculator, cohort, events, outcome, every_model=True),
             )
             if usable(result):

@@ -31,9 +31,12 @@ def _entries(values: dict[str, float | None]) -> dict[str, Entry]:
 
 
 def _fill_form(entries: dict[str, Entry]) -> None:
-    """Takes back what the last test put in, so that no value outlives its file."""
+    """Takes back what the last test put in and restores what that displaced, so that no value outlives its file."""
     visit, before = current(), st.session_state.get("from-test", {})
-    kept = {key: entry for key, entry in visit.case().entries.items() if entry != before.get(key)}
+    shown, displaced = visit.case().entries, st.session_state.get("displaced", {})
+    kept = {key: entry for key, entry in shown.items() if entry != before.get(key)}
+    kept |= {key: entry for key, entry in displaced.items() if shown.get(key) == before[key]}
+    st.session_state["displaced"] = {key: kept[key] for key in entries if key in kept}
     visit.replace_patient(visit.case(), kept | entries)
     st.session_state["from-test"] = entries
 

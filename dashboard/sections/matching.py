@@ -92,7 +92,7 @@ def confirmed_matches(calculator: Calculator, upload: Upload, table: Table) -> t
     """The matches and a text that identifies them, once the visitor has confirmed them."""
     choices = upload.choices
     answers = _answers(choices)
-    reading = repr((upload.number, table.names, calculator.inputs, answers))
+    reading = repr((upload.identity, calculator.inputs, answers))
     matches = current().keep("matches", reading, lambda: match_columns(table, calculator.inputs, answers))
     if choices.get("confirmed") == reading:
         st.button("Change how the columns are read", on_click=choices.pop, args=("confirmed",))

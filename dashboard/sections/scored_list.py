@@ -13,6 +13,7 @@ from riskdesk.core.data.spreadsheet import EXCEL_ROWS, WRITERS
 from riskdesk.core.data.table import Table
 from riskdesk.core.reports.wording import risk_text
 from riskdesk.core.serving import lists
+from riskdesk.core.serving.answer import Answer
 from riskdesk.core.serving.calculator import Calculator
 from riskdesk.dashboard.frame import page_of
 from riskdesk.dashboard.visit import current
@@ -52,10 +53,15 @@ def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], 
         row = int(str(typed)) - 1 if str(typed).isdecimal() else -1
         opening = st.button("Open in the calculator", disabled=not 0 <= row < rows)
     if opening:
-        if table.overflowing[row]:
-            say("That row has more cells than the header, so it cannot be opened.", "error")
+        entries, refused = (
+            entries_of_row(table, matches, cohort, row, calculator.fields),
+            results["status"] == "refused",
+        )
+        # The form has no box for some columns, so it cannot always show why a row was refused.
+        if table.overflowing[row] or (refused.iloc[row] and Answer(calculator, entries).risk is not None):
+            say(f"That row cannot be opened until the file is corrected. {results['notes'].iloc[row]}", "error")
         else:
-            visit.replace_patient(visit.case(), entries_of_row(table, matches, cohort, row, calculator.fields))
+            visit.replace_patient(visit.case(), entries)
             st.switch_page(page_of(calculator.study))
     start = row // _SHOWN_ROWS * _SHOWN_ROWS if 0 <= row < rows else 0
     shown = range(start, min(rows, start + _SHOWN_ROWS))

@@ -21,11 +21,16 @@ class Upload:
     number: int = field(default_factory=lambda: next(_NUMBERS))
     # What the visitor has said about this file.
     choices: dict[str, Any] = field(default_factory=dict)
+    sheet: str | None = None
+
+    @property
+    def identity(self) -> tuple[int, str | None]:
+        """Part of the key of everything that is worked out from the table."""
+        return self.number, self.sheet
 
     def table(self, slot: str, recognise: Recognise) -> Table:
-        sheet = None
         if self.name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods")):
-            sheet = (
+            self.sheet = (
                 st.text_input(
                     "Sheet, if the workbook has several", key=f"sheet-{self.number}", width=280, persist_state="session"
                 )
@@ -33,8 +38,8 @@ class Upload:
             )
         return current().keep(
             f"{slot}-table",
-            (self.number, sheet),
-            lambda: read_table(self.data, self.name, recognise, BROWSER_LIMITS, sheet),
+            self.identity,
+            lambda: read_table(self.data, self.name, recognise, BROWSER_LIMITS, self.sheet),
         )
 
 

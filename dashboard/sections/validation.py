@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from riskdesk.core.data.outcomes import is_obvious, outcome_values
+from riskdesk.core.data.outcomes import could_be_grades, is_obvious, outcome_values
 from riskdesk.core.data.table import Table
 from riskdesk.core.serving.case import Threshold
 from riskdesk.core.serving.validation import Validation
@@ -22,14 +22,14 @@ def _set_outcome(upload: Upload, name: str | None) -> None:
     upload.choices |= {"outcome": name, "event": None}
 
 
-def choose_outcome(upload: Upload, table: Table, label: str) -> tuple[str | None, str | None]:
+def choose_outcome(upload: Upload, table: Table, label: str, cut: int = 1) -> tuple[str | None, str | None]:
     """The outcome's column, and which value is the event where that has to be asked."""
     outcome = upload.choices.get("outcome") if upload.choices.get("outcome") in table.names else None
     select(
         label, {None: "none"} | {name: name for name in table.names}, outcome, partial(_set_outcome, upload), width=280
     )
     found = outcome_values(table, outcome) if outcome else []
-    if len(found) == 2 and not is_obvious(found):
+    if (len(found) == 2 and not is_obvious(found)) or could_be_grades(found, cut):
         events = {None: "choose"} | {value: value for value in found}
         select(
             "Which value is the event?",
