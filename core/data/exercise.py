@@ -18,6 +18,8 @@ _RECOVERING = 0.9
 # Peak RER is sought in the last minute: early hyperventilation must not make a test look maximal.
 _FINAL_POINTS = 60 // STEP_S
 _HIGH_FOR_REST = 7
+# Further than this from any reading, a signal is unknown.
+_FURTHEST_S = 30
 _SHOWN = {
     "vo2_rest": ("VO2 at rest, mL/kg/min", ".2f"),
     "vo2_r1": ("VO2 at R1, mL/kg/min", ".2f"),
@@ -70,21 +72,26 @@ def _smoothed(trace: Trace, grid: Array, signal: Array | None, dropouts: bool = 
     if signal is None or known.sum() < 2:
         return np.full(len(grid), np.nan)
     points = pd.Series(signal[known]).groupby(trace.seconds[known]).mean()
-    return (
-        pd.Series(np.interp(grid, points.index, points)).rolling(WINDOW, center=True, min_periods=1).mean().to_numpy()
-    )
+    smooth = pd.Series(np.interp(grid, points.index, points)).rolling(WINDOW, center=True, min_periods=1).mean()
+    near = points.index.get_indexer(pd.Index(grid), method="nearest", tolerance=_FURTHEST_S) >= 0
+    return np.where(near, smooth, np.nan)
 
 
 def _rest_end(trace: Trace) -> tuple[float, str]:
-    if trace.effort is not None and (onset := trace.seconds[np.argmax(trace.effort > 0)]) >= 15:
+    start = trace.seconds[0] if trace.seconds[0] > USUAL_REST_S else 0
+    if trace.effort is not None and (onset := trace.seconds[np.argmax(trace.effort > 0)]) >= trace.seconds[0] + 10:
         return float(onset), f"Rest was taken to end at {onset:.0f} s, when the load began."
-    return USUAL_REST_S, f"Rest was assumed to end at {USUAL_REST_S} s. Check that against the trace."
+    end = float(start + USUAL_REST_S)
+    return end, f"Rest was assumed to end at {end:.0f} s. Check that against the trace."
 
 
 def _exercise_end(trace: Trace, grid: Array, vo2: Array) -> tuple[float, str]:
     if trace.effort is not None:
         last = float(trace.seconds[trace.effort >= 0.9 * np.nanmax(trace.effort)][-1])
-        return last, f"Exercise was taken to end at {last:.0f} s, with the highest load."
+        # A belt that keeps its speed through recovery does not show where exercise ended.
+        if last < trace.seconds[-1]:
+            return last, f"Exercise was taken to end at {last:.0f} s, with the highest load."
+    grid, vo2 = grid[~np.isnan(vo2)], vo2[~np.isnan(vo2)]
     if vo2[-1] < _RECOVERING * vo2.max():
         return float(
             grid[vo2.argmax()]
@@ -96,8 +103,8 @@ def analyse(trace: Trace, rest_seconds: float | None = None, end_seconds: float 
     grid = np.arange(trace.seconds[0], trace.seconds[-1] + 1e-9, STEP_S)
     vo2, heart_rate = _smoothed(trace, grid, trace.vo2), _smoothed(trace, grid, trace.heart_rate)
     rer = _smoothed(trace, grid, trace.rer) if trace.vco2 is None else _smoothed(trace, grid, trace.vco2) / vo2
-    if not 0.5 <= np.median(rer) <= 1.6:
-        raise InputError(f"The median RER would be {np.median(rer):.2f}. Check the columns and units of VO2 and VCO2.")
+    if not 0.5 <= (median := pd.Series(rer).median()) <= 1.6:
+        raise InputError(f"The median RER would be {median:.2f}. Check the columns and units of VO2 and VCO2.")
     load = _smoothed(trace, grid, trace.load, dropouts=False)
     rest_end, about_rest = _rest_end(trace) if rest_seconds is None else (rest_seconds, "")
     end, about_end = _exercise_end(trace, grid, vo2) if end_seconds is None else (end_seconds, "")
@@ -107,6 +114,12 @@ def analyse(trace: Trace, rest_seconds: float | None = None, end_seconds: float 
         raise InputError(
             f"Rest ends at {rest_end:.0f} s and exercise at {end:.0f} s, in a test of {grid[-1]:.0f} s. That leaves "
             "too little exercise."
+        )
+    if end > trace.seconds[-1] + STEP_S:
+        raise InputError(f"Exercise cannot end at {end:.0f} s, since the file ends at {trace.seconds[-1]:.0f} s.")
+    if len(lost := working[np.isnan(vo2 + rer)[working]]):
+        raise InputError(
+            f"VO2, VCO2 or RER has no reading within {_FURTHEST_S} s of {grid[lost[0]]:.0f} s, during exercise."
         )
 
     def mean(signal: Array, rows: Array) -> float | None:
@@ -128,6 +141,8 @@ def analyse(trace: Trace, rest_seconds: float | None = None, end_seconds: float 
         notes.append(f"Rows left out for want of a readable time or VO2: {trace.skipped}.")
     if trace.weight:
         notes.append(f"Weight {trace.weight:.1f} kg.")
+    if "vo2" not in trace.columns and trace.vco2 is not None:
+        notes.append("VO2 is per kg and VCO2 is not, so RER is right only if the device used that same weight.")
     peak = working[vo2[working].argmax()]
     measurements = {
         "vo2_rest": mean(vo2, resting),

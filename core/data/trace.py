@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ..clinical.catalog import CATALOG
 from ..clinical.catalog.declare import OXYGEN, PER_MINUTE, number
@@ -123,8 +124,8 @@ def _seconds(table: Table, name: str, unit: str | None) -> Array:
         raise InputError(
             f'Column "{name}" spans {known[-1] - known[0]:,.0f} s, which is not an exercise test. Check its unit.'
         )
-    # A time of day, or a clock that started long before recording.
-    return seconds - (known[0] if known[0] > 60 else 0)
+    # Only a time of day is restarted, so that typed times mean what the file's own do.
+    return seconds - (known[0] if known[0] > _LONGEST_TEST_S else 0)
 
 
 def _gas_unit(name: str, key: str, stated: str | None, values: Array) -> Unit:
@@ -178,12 +179,11 @@ def _only(key: str, names: list[str]) -> str:
 def _stated_weight(table: Table) -> float | None:
     """From a label and the cell beside it, in the panel that some devices print."""
     for row in table.top:
-        for label, value in zip(row, row[1:], strict=False):
+        for label, value, after in zip(row, row[1:], [*row[2:], ""], strict=False):
             meaning = _GLOSSARY(label.strip(": "))
             if meaning and meaning.variable.key == "weight" and value.strip()[:1].isdigit():
-                return CellReader(meaning.variable, meaning.variable.find_unit(meaning.unit or "kg") or Unit("kg"))(
-                    value
-                )
+                unit = meaning.variable.find_unit(meaning.unit or after) or meaning.variable.unit
+                return CellReader(meaning.variable, unit)(value)
     return None
 
 
@@ -208,6 +208,9 @@ def read_trace(table: Table, weight: float | None = None, chosen: Mapping[str, s
             if key in ("vo2", "vco2"):
                 unit = _gas_unit(name, key, stated, values)
                 values, signal = unit.to_canonical(values), "vo2_kg" if unit is OXYGEN else key
+            elif key in ("load", "speed"):
+                # Some devices write these only when they change.
+                values = pd.Series(values).ffill().to_numpy()
             elif key == "weight":
                 values = (SIGNALS[key].find_unit(stated or "kg") or Unit("kg")).to_canonical(values)
             same = any(
@@ -239,6 +242,8 @@ def _per_kilogram(seconds: Array, signals: dict[str, Array], names: dict[str, st
         raise InputError("The file does not give the patient's weight. Give it in kg (--weight).")
     vo2 = signals["vo2"] / weight if weight and "vo2" in signals else signals.get("vo2_kg")
     vco2 = signals["vco2"] / weight if weight and "vco2" in signals else None
+    if "vo2" not in signals and "rer" in signals:
+        vco2 = None  # the device's own RER does not depend on the weight given here
     if vo2 is None or (vco2 is None and "rer" not in signals):
         raise InputError("The VO2, VCO2 or RER column holds no readable numbers.")
     if not SIGNALS["vo2_kg"].possible(np.nanquantile(vo2, 0.95)):
