@@ -59,6 +59,10 @@ def metabolic_syndrome(values: Values, asian: Array) -> Array:
     return np.sort(items, axis=0)[-3]  # three of five: the third most certain item decides
 
 
+def _diabetic_tests(values: Values) -> Array:
+    return any_of(at_least(values["fasting_glucose"], 126), at_least(values["hba1c"], 6.5))
+
+
 def _metabolic(values: Values, asian: Array, triglycerides: int, pressure: tuple[int, int]) -> dict[str, Array]:
     return {
         f"Triglycerides {triglycerides} mg/dL or more": at_least(values["triglycerides"], triglycerides),
@@ -66,7 +70,7 @@ def _metabolic(values: Values, asian: Array, triglycerides: int, pressure: tuple
             _raised_pressure(values, *pressure), flag(values["hypertension"])
         ),
         "Diabetes: known, fasting glucose 126 mg/dL or HbA1c 6.5% or more": any_of(
-            flag(values["diabetes"]), at_least(values["fasting_glucose"], 126), at_least(values["hba1c"], 6.5)
+            flag(values["diabetes"]), _diabetic_tests(values)
         ),
         "Metabolic syndrome": metabolic_syndrome(values, asian),
     }
@@ -142,6 +146,11 @@ class CkmRule:
             for key, outside in self.score.outside(patient).items()
             if outside[0] and key in self.score.inputs
         ]
+        if patient["diabetes"][0] == 0 and _diabetic_tests(patient)[0] == YES:
+            caveats.append(
+                f"Glucose or HbA1c is in the diabetic range, but {self.score.label} and the model take Diabetes as "
+                "entered. Check that answer."
+            )
         if self.criteria is _aha_criteria and patient.known("egfr", "uacr")[0]:
             g, a, risk = (int(position[0]) for position in kdigo(patient["egfr"], patient["uacr"]))
             caveats.append(f"KDIGO {KDIGO_G[g]} {KDIGO_A[a]}, {KDIGO_RISK[risk]} risk, if it lasts three months.")

@@ -178,9 +178,13 @@ def export(
     saved = Case.from_json(api.read_bytes(case)) if case else Case(study)
     if saved.study != study:
         raise InputError(f"{case} is a case for {saved.study}, not {study}.")
+    if cohort not in (None, saved.cohort):
+        saved.arm = saved.model = saved.level = None
     calculator = saved.recalibrated(
         api.model(study, cohort or saved.cohort, arm or saved.arm, model or saved.model, level or saved.level, bundles)
     )
+    if saved.recalibration and not calculator.shift:
+        o.say("The case's recalibration is for another model, and was not applied.")
     chosen = saved.threshold.for_model(calculator) if threshold is None else o.threshold_of(threshold)
     api.export(calculator, output, chosen, Answer(calculator, saved.entries) if saved.entries else None, saved.notes)
     o.say(f"Saved {output}")

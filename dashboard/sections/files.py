@@ -121,7 +121,8 @@ def recalibration_banner(calculator: Calculator) -> None:
             say(
                 f"A local recalibration is in use for patients and lists (fitted to {case.recalibration.n:,} people, "
                 f"{case.recalibration.events:,} events). "
-                "The bundled cohort's figures still describe the original model.",
+                "The threshold is the same number, so it now flags different people. The bundled cohort's figures, "
+                "such as its sensitivity, still describe the original model.",
                 "warning",
             )
         else:
