@@ -1,0 +1,67 @@
+"""A real server and a real browser. The benchmarks use these too."""
+
+import contextlib
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+
+from playwright.sync_api import sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def running(command, port, ready="/_stcore/health", **options):
+    """Gives the address and the process, once the server answers."""
+    with subprocess.Popen(list(map(str, command)), **{"stdout": subprocess.DEVNULL} | options) as process:
+        try:
+            deadline = time.monotonic() + 90
+            while True:
+                with contextlib.suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}{ready}"):
+                    break
+                assert process.poll() is None and time.monotonic() < deadline, "the server did not start"
+                time.sleep(0.02)
+            yield f"http://127.0.0.1:{port}", process
+        finally:
+            process.terminate()
+
+
+def dashboard(*arguments, **options):
+    port = free_port()
+    launch = "from riskdesk.dashboard.cli import main; main()"
+    return running([sys.executable, "-c", launch, "serve", "--no-browser", "--port", port, *arguments], port, **options)
+
+
+@contextlib.contextmanager
+def chromium(path):
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=QUIET) as browser:
+        yield browser
+
+
+def settle(page):
+    """Waits until Streamlit has stopped running."""
+    page.wait_for_timeout(150)
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    settle(page)
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label, exact=True)
+    # Scrolling closes an open list, so it must be over first.
+    box.scroll_into_view_if_needed()
+    settle(page)
+    box.click()
+    page.get_by_role("option", name=option).first.click()
+    settle(page)

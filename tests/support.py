@@ -1,0 +1,130 @@
+"""What several test files share."""
+
+import dataclasses
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from riskdesk.core.clinical.catalog import CATALOG
+from riskdesk.core.clinical.values import Values
+from riskdesk.core.data.cohort import checked
+from riskdesk.core.data.form import entries_of
+from riskdesk.core.serving.answer import Answer
+from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.serving.store import cohort_folders, open_bundle, packaged
+from riskdesk.core.studies import all_studies
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = Path(__file__).with_name("reference")
+FIXTURES = Path(__file__).with_name("fixtures")
+STUDIES = list(all_studies())
+COHORTS = [(study.key, cohort) for study in all_studies().values() for cohort in cohort_folders(study)]
+ARMS = [
+    (path.parts[-3], path.parts[-2], arm)
+    for path in sorted(packaged().glob("*/*/manifest.json"))
+    for arm in open_bundle(path.parent).manifest.arms
+]
+
+
+def worked_values(name):
+    cases = [case for case in json.loads((REFERENCE / "clinical.json").read_text()) if case["name"] == name]
+    assert cases
+    return cases
+
+
+def patient(**given):
+    """One patient from numbers, level names, booleans and None, with everything derivable derived."""
+
+    def number(key, value):
+        return np.nan if value is None else CATALOG[key].levels.index(value) if isinstance(value, str) else value
+
+    return checked(Values({key: number(key, value) for key, value in given.items()}), CATALOG).values
+
+
+def every_model(study, cohort, arm):
+    first = Calculator.open(all_studies()[study], cohort, arm)
+    return [dataclasses.replace(first, model=model) for model in first.record.models]
+
+
+def example(calculator, number=0, **changes):
+    return Answer(calculator, entries_of({**list(calculator.study.examples.values())[number], **changes}))
+
+
+def scored_examples(calculator):
+    answers = (example(calculator, number) for number in range(len(calculator.study.examples)))
+    return [answer for answer in answers if answer.risk is not None]
+
+
+def all_bars():
+    defaults = [Calculator.open(study) for study in all_studies().values()]
+    return repr(
+        [
+            example(one).explanation()
+            for first in defaults
+            for one in every_model(first.study.key, first.cohort, first.arm)
+        ]
+    )
+
+
+def invented_clinic(rows=800, seed=0, shift=0.0):
+    """Patients for ckm-cvd whose outcome is drawn from the default model, with `shift` added to its log odds."""
+    from riskdesk.core import api
+
+    random = np.random.default_rng(seed)
+    clinic = pd.DataFrame(
+        {
+            "id": [f"{number:05}" for number in range(rows)],
+            "age": random.uniform(55, 85, rows).round(2),
+            "sex": random.choice(["female", "male"], rows),
+            "sbp": random.normal(140, 18, rows).round(2),
+            "egfr": random.uniform(35, 110, rows).round(2),
+            "uacr": np.exp(random.normal(3, 1.2, rows)).round(2).clip(1),
+            **{key: random.choice(["no", "no", "yes"], rows) for key in ("smoker", "diabetes", "bp_treated", "statin")},
+        }
+    )
+    risk = api.score("ckm-cvd", clinic)["risk"]
+    return clinic.assign(died=(random.random(rows) < 1 / (1 + (1 / risk - 1) * np.exp(-shift))) * 1)
+
+
+def _matrices(value):
+    if isinstance(value, np.ndarray) and value.ndim == 2:
+        yield value
+    elif isinstance(value, pd.DataFrame):
+        yield value.select_dtypes("number").to_numpy(float)
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _matrices(item)
+    elif hasattr(value, "__dict__"):
+        yield from _matrices(vars(value))
+
+
+def holds_a_row(stored, rows):
+    """Whether any matrix inside `stored` has a row that contains every known value of one of `rows`."""
+    people = {tuple(np.unique(row[~np.isnan(row)].round(3))) for row in rows}
+    people = {values for values in people if len(values) > 3}
+    by_last = {}
+    for values in people:
+        by_last.setdefault(values[-1], []).append(set(values))
+    for matrix in _matrices(stored):
+        candidates = matrix.astype(float).round(3)
+        for row in candidates[np.isin(candidates, list(by_last)).any(axis=1)] if matrix.shape[1] > 3 else ():
+            held = set(row.tolist())
+            if any(values <= held for value in held for values in by_last.get(value, ())):
+                return True
+    return False
+
+
+def bundle_holds_a_row(bundle, values):
+    """Looks for the cohort's rows, as measured and as encoded, in every model and table."""
+    for arm, record in bundle.manifest.arms.items():
+        predictors = [bundle.predictor(arm, model) for model in record.models]
+        matrix = values.matrix(record.variables)
+        encoded = predictors[0].encoder.encode(predictors[0].imputer.complete(matrix))
+        tables = [bundle.table(name) for name in bundle.manifest.files if not name.startswith("models-")]
+        if holds_a_row([predictors, tables, np.array(record.canaries, float)], matrix) or holds_a_row(
+            predictors, encoded
+        ):
+            return True
+    return False

@@ -1,0 +1,159 @@
+"""What must hold for every study, cohort, arm and model that is bundled."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from riskdesk.core import api
+from riskdesk.core.clinical.catalog import CATALOG
+from riskdesk.core.data.form import Entry
+from riskdesk.core.reports.result import Display, result_html
+from riskdesk.core.serving.answer import Answer
+from riskdesk.core.serving.evidence import evidence_of, fixed_thresholds
+from riskdesk.core.serving.shapley import shapley_values
+from riskdesk.core.serving.store import packaged
+from riskdesk.core.studies import all_studies, protocol_of
+from riskdesk.core.training.explaining import converged_values
+from tests.support import ARMS, COHORTS, ROOT, STUDIES, all_bars, every_model, scored_examples
+
+each_arm = pytest.mark.parametrize("study, cohort, arm", ARMS)
+
+
+@pytest.mark.parametrize("key", STUDIES)
+def test_a_study_has_a_page_a_manual_and_a_real_default_cohort(key):
+    study = all_studies()[key]
+    assert (ROOT / "dashboard" / "pages" / f"{key.replace('-', '_')}.py").exists()
+    assert (ROOT / "docs" / "studies" / f"{key}.md").exists()
+    assert not study.settings[0].simulated
+    assert list(protocol_of(study).plans) == [setting.key for setting in study.settings]
+
+
+@pytest.mark.parametrize("study, cohort", COHORTS)
+def test_a_bundle_is_a_full_run_of_the_committed_protocol(study, cohort):
+    manifest, protocol = api.model(study, cohort).bundle.manifest, protocol_of(all_studies()[study])
+    assert not manifest.quick and not manifest.omitted
+    assert manifest.protocol_hash == protocol.digest(protocol.plans[cohort].arms)
+    assert all(all_studies()[study].paper_model in arm.models for arm in manifest.arms.values())
+
+
+def test_the_bundles_fit_in_30_mb():
+    assert sum(path.stat().st_size for path in packaged().rglob("*") if path.is_file()) < 30_000_000
+
+
+@each_arm
+def test_the_audits_recorded_at_training_passed(study, cohort, arm):
+    for key, model in api.model(study, cohort, arm).record.models.items():
+        assert model.shap_error < 0.01 and model.baseline_gap < 0.01, key
+        # An SVM's stand-in is an approximation, whose gap the model card reports.
+        assert key == "svm" or model.export_gap <= 1e-4, key
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_svms_stand_in_is_close_in_the_default_arm(study):
+    models = api.model(study).record.models
+    assert "svm" not in models or models["svm"].export_mean_gap < 0.01
+
+
+@each_arm
+def test_a_patient_scores_the_same_alone_in_a_batch_and_in_si_units(study, cohort, arm):
+    for calculator in every_model(study, cohort, arm):
+        answers = scored_examples(calculator)
+        batch = api.score(calculator, pd.concat([api.template(calculator, example=True)] * 3))["risk"].dropna()
+        assert answers and batch.tolist() == pytest.approx([answer.risk for answer in answers] * 3, abs=1e-6)
+        for answer in answers:
+            entries = dict(answer.entries)
+            for key in entries.keys() & {key for key in CATALOG if CATALOG[key].si}:
+                unit = CATALOG[key].shown_unit(si=True)
+                entries[key] = Entry(repr(unit.from_canonical(float(entries[key].text))), unit.name)
+            assert Answer(calculator, entries).risk == pytest.approx(answer.risk, abs=1e-9)
+
+
+@each_arm
+def test_the_bars_sum_to_the_result_for_every_model_and_level(study, cohort, arm):
+    for calculator in every_model(study, cohort, arm):
+        answer = scored_examples(calculator)[0]
+        for level, probability in enumerate(answer.scores.probabilities[0]):
+            for grouped in (False, True):
+                baseline, bars, result = answer.explanation([level], grouped).shortened(5)
+                assert baseline + sum(bar.change for bar in bars) == pytest.approx(probability, abs=1e-6)
+                assert result == probability
+        assert answer.explanation().result == pytest.approx(answer.risk)
+        assert [bar.label for bar in answer.explanation().bars].count("Age") <= 1
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_explanations_of_unaudited_patients_are_within_a_point_of_shap(study):
+    default = api.model(study)
+    for calculator in every_model(study, default.cohort, default.arm):
+        predictor = calculator.predictor
+        patients = np.vstack(
+            [answer.values.matrix(calculator.record.variables) for answer in scored_examples(calculator)]
+        )
+        patients = predictor.imputer.complete(patients)
+        assert np.abs(shapley_values(predictor, patients)[1] - converged_values(predictor, patients)).max() < 0.01, (
+            calculator.model
+        )
+
+
+@each_arm
+def test_the_baseline_is_the_cohorts_mean_risk(study, cohort, arm):
+    for calculator in every_model(study, cohort, arm):
+        baseline = scored_examples(calculator)[0].explanation().baseline
+        assert baseline == pytest.approx(evidence_of(calculator, "training").risk.mean(), abs=0.01), calculator.model
+
+
+@each_arm
+def test_rules_are_fixed_on_training_rows_and_nobody_is_in_both_sets(study, cohort, arm):
+    calculator = api.model(study, cohort, arm)
+    folds, table = evidence_of(calculator, "folds"), calculator.bundle.table("predictions", arm)
+    assert fixed_thresholds(calculator) == {rule.key: rule(folds.truth, folds.risk) for rule in folds.rules}
+    assert not set(table.loc[table["role"] == "test", "person"]) & set(table.loc[table["role"] == "folds", "person"])
+
+
+@pytest.mark.parametrize("study, cohort", COHORTS)
+def test_one_variable_comparators_and_drivers_are_stored_in_bins(study, cohort):
+    calculator = api.model(study, cohort)
+    for track in evidence_of(calculator).tracks.values():
+        if track.comparator and not track.ranks_only:
+            assert pd.Series(track.risk).value_counts().min() >= 5
+    assert (
+        calculator.bundle.table("drivers")
+        .groupby(["arm", "model", "group", "variable", "value"], observed=True)
+        .size()
+        .min()
+        >= 5
+    )
+
+
+@pytest.mark.parametrize("study, cohort", COHORTS)
+def test_a_simulated_cohort_is_stamped_and_gives_no_risk_in_words(study, cohort):
+    calculator = api.model(study, cohort)
+    html, notes = (
+        result_html(scored_examples(calculator)[0], Display(0.1)),
+        api.score(calculator, api.template(calculator, True))["notes"],
+    )
+    assert (
+        ("SIMULATED" in html)
+        == ("Teaching value of" in html)
+        == ("Risk of" not in html)
+        == calculator.setting.simulated
+    )
+    assert (
+        ("teaching value" in notes[0]) == (evidence_of(calculator).stamp == "SIMULATED") == calculator.setting.simulated
+    )
+
+
+def test_every_model_is_served_without_a_training_library_and_the_same_after_a_restart():
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'xgboost', 'lightgbm', 'shap', 'scipy']))\n"
+        "from tests.support import all_bars; print(all_bars())"
+    )
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True
+        ).stdout.strip()
+        == all_bars()
+    )

@@ -1,0 +1,77 @@
+"""Every page, tab and view runs, without a browser."""
+
+import shutil
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from riskdesk.core import api
+from riskdesk.core.serving import store
+from riskdesk.core.serving.case import Case
+from riskdesk.dashboard.visit import Visit
+from tests.support import ARMS, ROOT, STUDIES, example
+
+
+def opened(page, case=None, **state):
+    app = AppTest.from_file(ROOT / "dashboard" / "app.py", default_timeout=120)
+    app.session_state["visit"] = Visit(case.study, {case.study: case}) if case else Visit()
+    for key, value in state.items():
+        app.session_state[key] = value
+    if page:
+        app.switch_page(f"pages/{page.replace('-', '_')}.py")
+    return ran(app)
+
+
+def ran(app):
+    assert not app.run().exception, app.exception[0].stack_trace
+    return app
+
+
+def text(app):
+    return " ".join(element.proto.body for element in app.get("html") if not element.proto.body.startswith("<style"))
+
+
+VIEWS = {
+    "Threshold": (None, [None]),
+    "Performance": ("performance-view", ["Ranking", "Calibration", "Decisions", "Subgroups", "Robustness"]),
+    "Drivers": ("drivers-view", ["Overall", "One variable", "How predictors were selected"]),
+    "Cohort and paper": ("cohort-view", ["The paper and ours", "Participants", "Baseline table", "Model card"]),
+}
+
+
+@pytest.mark.parametrize("study, cohort, arm", ARMS)
+def test_every_view_of_every_arm(study, cohort, arm):
+    case = Case(study, example(api.model(study, cohort, arm)).entries, cohort=cohort, arm=arm)
+    for tab, (key, views) in VIEWS.items():
+        for view in views:
+            shown = text(opened(study, case, **{f"tabs-{study}": tab} | ({key: view} if key else {})))
+            assert "rd-error" not in shown and "nan" not in shown.split(), (tab, view)
+            assert "rd-title" in shown or "fixed in advance" in shown, (tab, view)
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_journal_club_and_every_slide(study):
+    for tab, expected in {
+        "Appraisal": "no clinician",
+        "Demonstrations": "defines the label",
+        "Checklist": "TRIPOD",
+        "All the papers": "Riley",
+    }.items():
+        assert expected in text(opened("journal_club", Case(study), **{"club-tabs": tab}))
+    app = opened("present", Case(study))
+    while "References" not in text(app):
+        slide = app.session_state["visit"].slide
+        ran(next(button for button in app.button if button.label == "Next").click())
+        assert app.session_state["visit"].slide == slide + 1
+
+
+def test_a_broken_bundle_spoils_only_its_own_page(tmp_path, monkeypatch):
+    shutil.copytree(store.packaged(), tmp_path / "artifacts")
+    shutil.rmtree(tmp_path / "artifacts" / "hypertension")
+    (tmp_path / "artifacts" / "ckm-cvd" / "nhanes" / "manifest.json").write_text('{"format": 99}')
+    monkeypatch.setattr(store, "packaged", lambda: tmp_path / "artifacts")
+    assert "cannot be used: it is missing" in text(opened("hypertension"))
+    assert "format 99" in text(opened("ckm-cvd"))
+    assert "cannot be used" not in text(opened("low-peak-vo2"))
+    overview = text(opened(None))
+    assert (overview.count("cannot be used"), overview.count("Trained on")) == (2, len(STUDIES) - 2)
