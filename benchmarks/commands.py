@@ -1,0 +1,60 @@
+"""Each command as a fresh process, and the same work from Python, on small and large files."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.library import clocked
+from riskdesk.core import api
+from riskdesk.core.data.exercise import invented_export
+from tests.support import invented_clinic
+
+# Run by a small parent, because a child's peak memory starts from its parent's.
+_MEASURE = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, "
+    "stderr=subprocess.DEVNULL);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def _command(line: str, folder: str) -> dict[str, float]:
+    began = time.perf_counter()
+    peak = subprocess.check_output(
+        [sys.executable, "-S", "-c", _MEASURE, Path(sys.executable).with_name("riskdesk"), *line.split()], cwd=folder
+    )
+    return {"s": time.perf_counter() - began, "MiB": int(peak) / 1024}
+
+
+def measure() -> dict[str, dict[str, float]]:
+    with tempfile.TemporaryDirectory() as folder:
+        clinic = invented_clinic(1_000_000, seed=7)
+        for name, rows in (("10", 10), ("100k", 100_000), ("1m", 1_000_000)):
+            clinic.head(rows).to_csv(Path(folder, f"{name}.csv"), index=False)
+        large = clinic.head(100_000)
+        large.to_parquet(Path(folder, "100k.parquet"))
+        large.to_excel(Path(folder, "100k.xlsx"), index=False)
+        api.score("ckm-cvd", large)[["died", "risk"]].to_csv(Path(folder, "risks.csv"), index=False)
+        Path(folder, "test.csv").write_bytes(invented_export())
+        lines = (
+            *("--help", "studies", "template ckm-cvd", "cpx test.csv"),
+            *(f"score ckm-cvd {name}" for name in ("10.csv", "100k.csv", "1m.csv", "100k.parquet", "100k.xlsx")),
+            *(
+                "score ckm-cvd 10.csv --explain",
+                "score ckm-cvd 100k.csv --explain",
+                "score ckm-cvd 100k.csv -o out.xlsx",
+            ),
+            *("validate ckm-cvd 100k.csv --outcome died", "recalibrate ckm-cvd 100k.csv --outcome died --slope"),
+            "evaluate risks.csv --outcome died --risk risk",
+            *("export sarcopenia-severity -o talk.pptx", "export sarcopenia-severity -o talk.html"),
+        )
+        _command("score ckm-cvd 10.csv", folder)  # fills the bytecode cache
+        found = {f"riskdesk {line}": _command(line, folder) for line in lines}
+        in_python = {
+            "api.score, 10 rows": lambda: api.score("ckm-cvd", large.head(10)),
+            "api.score, 100k rows": lambda: api.score("ckm-cvd", large),
+            "api.validate, 100k rows": lambda: api.validate("ckm-cvd", large, "died"),
+            "api.export, deck": lambda: api.export("ckm-cvd", Path(folder, "talk.pptx")),
+        }
+        return found | {name: {"s": clocked(work, 3)[0] / 1000} for name, work in in_python.items()}
