@@ -1,5 +1,6 @@
 """One served model: measurements in, calibrated probabilities out. Part of the stored format."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,9 @@ from ..modelling.scorers import Linear, Scorer, to_probabilities
 from ..stats.logistic import expit, logit
 
 # Bounds the memory that a network or a kernel takes, however long the list.
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 1024
+# Each batch is scored whole by one thread, so the result does not depend on their number.
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,9 @@ class Predictor:
         """The model's own output, before recalibration."""
         if isinstance(self.scorer, Linear):
             return self.scorer.log_odds(encoded)
-        starts = range(0, len(encoded), _ROWS_AT_ONCE)
-        parts = [self.scorer.log_odds(encoded[start : start + _ROWS_AT_ONCE]) for start in starts]
+        batches = [encoded[start : start + _ROWS_AT_ONCE] for start in range(0, len(encoded), _ROWS_AT_ONCE)]
+        with ThreadPoolExecutor(_THREADS) as threads:
+            parts = list((threads.map if len(batches) > 1 else map)(self.scorer.log_odds, batches))
         return np.vstack(parts) if parts else np.empty((0, len(self.recalibration.intercept)))
 
     def calibrated(self, log_odds: Array) -> Array:
