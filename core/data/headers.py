@@ -28,7 +28,7 @@ def parse_codes(text: str) -> dict[str, str]:
 
 
 def assigned_meaning(variable: Variable, header: str) -> Meaning:
-    """A column that the user has named a variable keeps the unit or codes that its header states."""
+    """A column known to hold this variable, with the unit or codes that its header states."""
     parts = _BRACKETED.fullmatch(header.strip())
     if variable.levels:
         return Meaning(variable, codes=parse_codes(parts[2]) if parts else {})
@@ -64,10 +64,10 @@ class Glossary:
         meaning = self._meanings.get(plain(parts[1])) if parts else None
         if parts is None or meaning is None:
             return None
-        if not meaning.variable.levels:
-            return Meaning(meaning.variable, parts[2])
         # "Smoker (Y/N)" is the variable; "Diabetes (family history)" is not.
-        return Meaning(meaning.variable, codes=parse_codes(parts[2])) if re.search("[/=]", parts[2]) else None
+        if meaning.variable.levels and not re.search("[/=]", parts[2]):
+            return None
+        return assigned_meaning(meaning.variable, header)
 
     def knows(self, header: str) -> bool:
         return self(header) is not None

@@ -53,12 +53,10 @@ def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], 
         row = int(str(typed)) - 1 if str(typed).isdecimal() else -1
         opening = st.button("Open in the calculator", disabled=not 0 <= row < rows)
     if opening:
-        entries, refused = (
-            entries_of_row(table, matches, cohort, row, calculator.fields),
-            results["status"] == "refused",
-        )
+        entries = entries_of_row(table, matches, cohort, row, calculator.fields)
+        refused = results["status"].iloc[row] == "refused"
         # The form has no box for some columns, so it cannot always show why a row was refused.
-        if table.overflowing[row] or (refused.iloc[row] and Answer(calculator, entries).risk is not None):
+        if table.overflowing[row] or (refused and Answer(calculator, entries).risk is not None):
             say(f"That row cannot be opened until the file is corrected. {results['notes'].iloc[row]}", "error")
         else:
             visit.replace_patient(visit.case(), entries)
