@@ -1,14 +1,13 @@
 """Tables to files that are safe to open in a spreadsheet."""
 
 import io
-import os
 import re
-import tempfile
 from pathlib import Path
 
 import pandas as pd
 
 from ..errors import InputError
+from ..files import write_whole
 
 _FORMULA = r"\s*[=+\-@].*|[\t\r].*"
 _SIGNED_NUMBER = r"[+-]?([0-9]+([.,][0-9]+)?([eE][+-]?[0-9]+)?)?"
@@ -51,17 +50,8 @@ def xlsx_bytes(frame: pd.DataFrame) -> bytes:
     return file.getvalue()
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that a failure leaves the old one as it was."""
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-            draft = Path(folder, path.name)
-            with draft.open("wb") as file:
-                file.write(data)
-                os.fsync(file.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-
-
 WRITERS = {".csv": csv_bytes, ".xlsx": xlsx_bytes}
+
+
+def save_table(path: Path, frame: pd.DataFrame) -> None:
+    write_whole(path, WRITERS[path.suffix.lower()](frame))
