@@ -14,7 +14,9 @@ settings.load_profile("seeded")
 
 CHROMIUM = os.environ.get("RISKDESK_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 SOURCES = os.environ.get("RISKDESK_SOURCES")
+OOXML = os.environ.get("RISKDESK_OOXML")
 LACKING = {
+    "ooxml": not OOXML and "set RISKDESK_OOXML to a folder of the ECMA-376 transitional schemas",
     "cohorts": not SOURCES and "set RISKDESK_SOURCES to a folder of the open cohorts",
     "browser": not CHROMIUM and "install Chromium, or set RISKDESK_CHROMIUM",
     "deep": not (find_spec("torch") and find_spec("pytorch_tabnet")) and 'pip install -e ".[deep]"',
@@ -38,6 +40,11 @@ def pytest_runtest_makereport():
 @pytest.fixture(scope="session")
 def sources_folder():
     return Path(SOURCES)
+
+
+@pytest.fixture(scope="session")
+def ooxml_folder():
+    return Path(OOXML)
 
 
 @pytest.fixture

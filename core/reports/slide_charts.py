@@ -100,6 +100,12 @@ def _layout(x: float, y: float, width: float, height: float) -> Any:
     return parse_xml(f"<c:layout {nsdecls('c')}><c:manualLayout>{modes}{place}</c:manualLayout></c:layout>")
 
 
+def _set_layout(element: Any, position: int, layout: Any) -> None:
+    """The schema allows one layout, and python-pptx may have left an empty one."""
+    element.remove_all("c:layout")
+    element.insert(position, layout)
+
+
 def _scatter(shapes: Any, chart: Chart, frame: tuple[int, ...]) -> Any:
     marks = [
         part
@@ -149,10 +155,8 @@ def _scatter(shapes: Any, chart: Chart, frame: tuple[int, ...]) -> Any:
     if drawn.has_legend:
         drawn.legend.position, drawn.legend.include_in_layout = XL_LEGEND_POSITION.RIGHT, False
         # Left to itself, a long legend takes two columns and squeezes the plot.
-        drawn.legend._element.insert(1, _layout(0.67, 0.02, 0.33, 0.9))
-        plot_area = drawn.plots[0]._element.getparent()
-        plot_area.remove_all("c:layout")
-        plot_area.insert(0, _layout(0.04, 0.02, 0.61, 0.88))
+        _set_layout(drawn.legend._element, 1, _layout(0.67, 0.02, 0.33, 0.9))
+        _set_layout(drawn.plots[0]._element.getparent(), 0, _layout(0.04, 0.02, 0.61, 0.88))
         for index in reversed([index for index, mark in enumerate(marks) if not mark.name]):
             # python-pptx has no call for hiding one entry.
             drawn.legend._element.insert(
