@@ -13,6 +13,7 @@ from ..modelling.effort import Effort
 from ..serving.bundle import MANIFEST, Bundle, save_bundle
 from ..serving.study import Study
 from .engine import Training, held_out_rows
+from .lock import locked_for_training
 from .protocol import Arm, Protocol
 from .workshop import Progress, Workshop
 
@@ -64,21 +65,29 @@ def train_bundle(
     own_outcome: str | None = None,
     cautions: tuple[str, ...] = (),
 ) -> None:
-    protocol, omitted = _trainable(protocol, folder)
-    run = hashlib.sha256(f"{protocol.digest(arms)}{cohort.digest()}{effort}{_code_digest()}".encode()).hexdigest()[:16]
-    unfinished = folder / ".unfinished"
-    assert cohort.outcome is not None
-    training = Training(
-        study, protocol, cohort, held_out_rows(cohort.outcome, protocol), effort, Workshop(unfinished / run, progress)
-    )
-    for message in omitted:
-        say(message)
-    result = training.run(folder.name, arms)
-    for message in result.manifest.omitted:
-        say(message)
-    manifest = replace(
-        result.manifest, own_outcome=own_outcome, omitted=[*cautions, *omitted, *result.manifest.omitted]
-    )
-    save_bundle(folder, manifest, result.tables, result.predictors)
-    shutil.rmtree(unfinished)
-    say(f"Saved {folder / MANIFEST}")
+    with locked_for_training(folder):
+        protocol, omitted = _trainable(protocol, folder)
+        run = hashlib.sha256(f"{protocol.digest(arms)}{cohort.digest()}{effort}{_code_digest()}".encode()).hexdigest()[
+            :16
+        ]
+        unfinished = folder / ".unfinished"
+        assert cohort.outcome is not None
+        training = Training(
+            study,
+            protocol,
+            cohort,
+            held_out_rows(cohort.outcome, protocol),
+            effort,
+            Workshop(unfinished / run, progress),
+        )
+        for message in omitted:
+            say(message)
+        result = training.run(folder.name, arms)
+        for message in result.manifest.omitted:
+            say(message)
+        manifest = replace(
+            result.manifest, own_outcome=own_outcome, omitted=[*cautions, *omitted, *result.manifest.omitted]
+        )
+        save_bundle(folder, manifest, result.tables, result.predictors)
+        shutil.rmtree(unfinished)
+        say(f"Saved {folder / MANIFEST}")
