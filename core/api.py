@@ -4,7 +4,7 @@ Wherever data are taken, a path or a pandas DataFrame will do.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -18,13 +18,14 @@ from .clinical.variable import plain
 from .data.cohort import Cohort
 from .data.exercise import analyse
 from .data.form import entries_of
+from .data.formats import as_text
 from .data.headers import patient_glossary
 from .data.matching import Answers, match_columns
 from .data.outcomes import read_predictions
-from .data.spreadsheet import write_whole
 from .data.table import Table, open_table
 from .data.trace import is_signal, read_trace
 from .errors import InputError, RiskdeskError
+from .files import check_output, write_whole
 from .serving import lists, local, store, validation
 from .serving.answer import Answer
 from .serving.calculator import Calculator
@@ -59,6 +60,9 @@ __all__ = [
 ]
 
 Data: TypeAlias = str | Path | pd.DataFrame
+# A data frame's columns and outcomes need not be text.
+Column: TypeAlias = Hashable
+Event: TypeAlias = str | float | bool | None
 Say = Callable[[str], None]
 Progress = Callable[[str, int, int], None]
 NO_ANSWERS = Answers()
@@ -121,6 +125,10 @@ def _calculator(which: str | Calculator) -> Calculator:
     return model(which) if isinstance(which, str) else which
 
 
+def _event_text(event: Event) -> str | None:
+    return None if event is None else as_text(event)
+
+
 def _read(
     calculator: Calculator, data: Data, answers: Answers, say: Say, outcome: str | None = None
 ) -> tuple[Table, Cohort]:
@@ -178,35 +186,37 @@ def per_thousand(sensitivity: float, specificity: float, prevalence: float) -> d
 
 def evaluate(
     data: Data,
-    outcome: str,
-    risks: str | Sequence[str],
+    outcome: Column,
+    risks: Column | Iterable[Column],
     threshold: float = validation.USUAL_THRESHOLD,
-    event: str | None = None,
+    event: Event = None,
     percent: bool | None = None,
-    sheet: str | None = None,
+    sheet: str | int | None = None,
 ) -> dict[str, Any]:
     """The performance of any model's predictions."""
-    names = [risks] if isinstance(risks, str) else list(risks)
+    outcome = str(outcome)
+    names = list(map(str, risks if isinstance(risks, Iterable) and not isinstance(risks, str) else [risks]))
     wanted = set(map(plain, (outcome, *names)))
     table = open_table(data, lambda header: plain(header) in wanted, sheet)
-    return validation.of_predictions(read_predictions(table, outcome, names, event, percent), outcome).summary(
-        _share(threshold)
-    )
+    predictions = read_predictions(table, outcome, names, _event_text(event), percent)
+    return validation.of_predictions(predictions, outcome).summary(_share(threshold))
 
 
 def _validation(
-    calculator: Calculator, data: Data, outcome: str, event: str | None, answers: Answers, say: Say
+    calculator: Calculator, data: Data, outcome: Column, event: Event, answers: Answers, say: Say
 ) -> validation.Validation:
+    outcome = str(outcome)
     table, cohort = _read(calculator, data, answers, say, outcome)
-    return validation.validate(calculator, cohort, validation.event_rows(calculator, table, outcome, event), outcome)
+    events = validation.event_rows(calculator, table, outcome, _event_text(event))
+    return validation.validate(calculator, cohort, events, outcome)
 
 
 def validate(
     study: str | Calculator,
     data: Data,
-    outcome: str,
+    outcome: Column,
     threshold: float | None = None,
-    event: str | None = None,
+    event: Event = None,
     answers: Answers = NO_ANSWERS,
     say: Say = _silent,
 ) -> dict[str, Any]:
@@ -219,9 +229,9 @@ def validate(
 def recalibrate(
     study: str | Calculator,
     data: Data,
-    outcome: str,
+    outcome: Column,
     slope: bool = False,
-    event: str | None = None,
+    event: Event = None,
     answers: Answers = NO_ANSWERS,
     say: Say = _silent,
 ) -> LocalFit:
@@ -238,8 +248,8 @@ def cpx(
     weight: float | None = None,
     rest_seconds: float | None = None,
     end_seconds: float | None = None,
-    columns: Mapping[str, str] | None = None,
-    sheet: str | None = None,
+    columns: Mapping[Any, str] | None = None,
+    sheet: str | int | None = None,
 ) -> dict[str, Any]:
     """Rest, R1 and peak from a breath-by-breath export. `columns` maps a header to a signal."""
     chosen = {signal: header for header, signal in (columns or {}).items()}
@@ -262,14 +272,12 @@ def export(
     """The journal-club deck (.pptx) or report (.html). Without `patient`, the worked example is an invented one."""
     from .reports.talk import FORMATS, Talk
 
-    calculator, suffix = _calculator(study), Path(path).suffix.lower()
-    if suffix not in FORMATS:
-        raise InputError(f"The export's name must end in {' or '.join(FORMATS)}.")
+    calculator, path = _calculator(study), Path(path)
+    check_output(path, FORMATS)
     threshold = Threshold().for_model(calculator) if threshold is None else _share(threshold)
     answer = Answer(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
-    write_whole(
-        Path(path), FORMATS[suffix](Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {}))
-    )
+    talk = Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {})
+    write_whole(path, FORMATS[path.suffix.lower()](talk))
 
 
 def train(
@@ -285,6 +293,7 @@ def train(
     from .data.sources import Sources
     from .modelling.effort import Effort
     from .training.job import train_bundle
+    from .training.lock import check_free
 
     root, keys = store.output_folder(out, shippable=not quick), [studies] if isinstance(studies, str) else studies
     chosen = list(map(find_study, keys or all_studies()))
@@ -296,6 +305,8 @@ def train(
     ]
     if not plans:
         raise InputError(f'None of these studies has a cohort "{cohort}".')
+    for study, key, _ in plans:
+        check_free(root / study.key / key)
     # Every source is read first, so that a missing file fails at once and not after half an hour.
     cohorts = [plan.build(Sources(Path(sources) if sources else None)) for _, _, plan in plans]
     for (study, key, plan), built in zip(plans, cohorts, strict=True):
@@ -307,10 +318,10 @@ def train(
 def retrain(
     study: str,
     data: Data,
-    outcome: str,
+    outcome: Column,
     out: str | Path | None = None,
     name: str = "own",
-    event: str | None = None,
+    event: Event = None,
     quick: bool = False,
     answers: Answers = NO_ANSWERS,
     say: Say = _silent,
@@ -320,14 +331,15 @@ def retrain(
     from .modelling.effort import Effort
     from .training import own
     from .training.job import train_bundle
+    from .training.lock import check_free
 
     described, root = find_study(study), store.output_folder(out, shippable=False)
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise InputError("The cohort's name may hold only letters, digits, dots, hyphens and underscores.")
-    protocol = protocol_of(described)
-    cohort = own.read_cohort(
-        described, protocol, open_table(data, patient_glossary().knows, answers.sheet), outcome, event, answers, say
-    )
+    check_free(root / study / name)
+    protocol, outcome = protocol_of(described), str(outcome)
+    table = open_table(data, patient_glossary().knows, answers.sheet)
+    cohort = own.read_cohort(described, protocol, table, outcome, _event_text(event), answers, say)
     cautions = own.check_sample_size(described, protocol, cohort, say)
     train_bundle(
         described,

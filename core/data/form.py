@@ -55,5 +55,5 @@ def read_form(entries: Mapping[str, Entry], fields: Sequence[str]) -> Cohort:
 def entries_of(patient: Mapping[str, object]) -> dict[str, Entry]:
     """Entries from numbers in canonical units and the names of levels."""
     if unknown := patient.keys() - CATALOG.keys():
-        raise InputError(f"There is no variable {', '.join(sorted(unknown))}.")
+        raise InputError(f"There is no variable {', '.join(sorted(map(str, unknown)))}.")
     return {key: Entry("" if value is None else str(value), CATALOG[key].unit.name) for key, value in patient.items()}

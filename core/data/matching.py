@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ..clinical.catalog import CATALOG, with_sources
 from ..clinical.variable import YES_NO, Variable, plain
 from ..errors import InputError
 from .cells import BELOW_LIMIT, CellReader, code_of, is_missing
+from .formats import as_text
 from .headers import Meaning, assigned_meaning, patient_glossary
 from .table import Table
 
@@ -22,18 +24,20 @@ class Answers:
     """What the user says about a file."""
 
     # Header to variable key; an empty key ignores the column.
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[Any, str | None] = field(default_factory=dict)
     # Variable key to unit.
     units: Mapping[str, str] = field(default_factory=dict)
-    # Variable key to the meaning of each code, such as {"sex": {"1": "male", "2": "female"}}.
-    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # Variable key to the meaning of each code, such as {"sex": {1: "male", 2: "female"}}. Codes are compared as text.
+    codes: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
     decimal: str | None = None
     below_limit: str | None = None
-    sheet: str | None = None
+    sheet: str | int | None = None
 
     def __post_init__(self) -> None:
         if unknown := {*filter(None, self.columns.values()), *self.units, *self.codes} - CATALOG.keys():
-            raise InputError(f"There is no variable {', '.join(sorted(unknown))}. `riskdesk variables` lists them.")
+            raise InputError(
+                f"There is no variable {', '.join(sorted(map(str, unknown)))}. `riskdesk variables` lists them."
+            )
         if self.decimal not in (None, ".", ","):
             raise InputError('The decimal mark must be "." or ",".')
         if self.below_limit not in (None, *BELOW_LIMIT):
@@ -68,6 +72,12 @@ def find_column(table: Table, name: str) -> str:
     raise InputError(f'There is no column "{name}". The columns are: {", ".join(table.names[:40])}.')
 
 
+def column_meant(table: Table, label: object) -> str:
+    """The column that a user points at. A data frame's label need not be text."""
+    name = str(label)
+    return name if name in table.names else find_column(table, name)
+
+
 def decimal_mark(columns: Iterable[pd.Series]) -> str | None:
     """The mark that the file's unambiguous numbers use, if they agree."""
     marks = set()
@@ -80,7 +90,7 @@ def decimal_mark(columns: Iterable[pd.Series]) -> str | None:
 
 def match_columns(table: Table, wanted: Iterable[str], answers: Answers) -> list[Match]:
     glossary, readable = patient_glossary(table.headers), with_sources(wanted)
-    told = {name if name in table.names else find_column(table, name): key for name, key in answers.columns.items()}
+    told = {column_meant(table, name): key or "" for name, key in answers.columns.items()}
     meanings = {}
     for name, header, unit in zip(table.names, table.headers, table.units, strict=True):
         meaning = glossary(header)
@@ -111,7 +121,10 @@ def _match(column: pd.Series, name: str, meaning: Meaning, answers: Answers) -> 
     variable = meaning.variable
     stated = None if variable.levels else answers.units.get(variable.key, meaning.unit)
     unit = variable.find_unit(stated) if stated else variable.unit
-    codes = {code_of(code): level for code, level in answers.codes.get(variable.key, meaning.codes).items()}
+    codes = {
+        code_of(as_text(code)): "" if level is None else code_of(as_text(level))
+        for code, level in answers.codes.get(variable.key, meaning.codes).items()
+    }
     reader = CellReader(variable, unit or variable.unit, codes, answers.decimal, answers.below_limit)
     question = None
     if unit is None:

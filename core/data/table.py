@@ -109,7 +109,7 @@ def read_table(
     return _choose(read_grids(data, name, limits), recognise, sheet)
 
 
-def open_table(source: str | Path | pd.DataFrame, recognise: Recognise, sheet: str | None = None) -> Table:
+def open_table(source: str | Path | pd.DataFrame, recognise: Recognise, sheet: str | int | None = None) -> Table:
     if isinstance(source, pd.DataFrame):
         # Every row of a data frame is a patient, even an empty one.
         cells, headers = grid_of(source).iloc[1:], tuple(map(str, source.columns))
@@ -122,4 +122,4 @@ def open_table(source: str | Path | pd.DataFrame, recognise: Recognise, sheet: s
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    return read_table(data, path.name, recognise, sheet=sheet)
+    return read_table(data, path.name, recognise, sheet=None if sheet is None else str(sheet))

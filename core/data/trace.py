@@ -16,7 +16,7 @@ from ..errors import InputError
 from .cells import CellReader, is_missing, parse_number
 from .headers import Glossary, Meaning
 from .intake import read_distinct
-from .matching import find_column
+from .matching import column_meant
 from .table import Table
 
 _ML, _LITRES = Unit("mL/min"), Unit("L/min", 0.001)
@@ -153,8 +153,8 @@ def _gas_unit(name: str, key: str, stated: str | None, values: Array) -> Unit:
 def _candidates(table: Table, chosen: Mapping[str, str]) -> dict[str, list[tuple[str, str | None]]]:
     """Each signal's possible columns, with their stated units."""
     if unknown := chosen.keys() - SIGNALS.keys():
-        raise InputError(f"There is no signal {', '.join(unknown)}. Choose from: {', '.join(SIGNALS)}.")
-    told = {name if name in table.names else find_column(table, name): key for key, name in chosen.items()}
+        raise InputError(f"There is no signal {', '.join(map(str, unknown))}. Choose from: {', '.join(SIGNALS)}.")
+    told = {column_meant(table, name): key for key, name in chosen.items()}
     found: dict[str, list[tuple[str, str | None]]] = {}
     for name, header, unit_row in zip(table.names, table.headers, table.units, strict=True):
         meaning = _meaning(header)
