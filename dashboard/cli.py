@@ -5,8 +5,9 @@ import sys
 
 import typer
 
-from riskdesk.core.errors import RiskdeskError
 from riskdesk.dashboard.commands import evidence, patients, serving, training
+from riskdesk.dashboard.commands.failures import message_for
+from riskdesk.dashboard.commands.printing import drop_unwritable_output
 
 app = typer.Typer(
     add_completion=False,
@@ -37,6 +38,9 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(evidence.with_each_risk_flagged(arguments), prog_name="riskdesk")
-    except RiskdeskError as error:
-        print(error, file=sys.stderr)
+    except Exception as error:
+        if (message := message_for(error)) is None:
+            raise
+        drop_unwritable_output()
+        print(message, file=sys.stderr)
         sys.exit(2)

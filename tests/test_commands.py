@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from riskdesk.core import api
 from riskdesk.core.clinical.values import Values
 from riskdesk.core.serving.store import packaged
+from riskdesk.core.training import job
 from tests.support import REFERENCE, STUDIES, bundle_holds_a_row, invented_clinic
 
 PREDICTIONS = pd.read_csv(REFERENCE / "predictions.csv")
@@ -90,6 +91,10 @@ def test_standard_output_is_not_escaped_but_a_saved_file_is(run, tmp_path):
         ("evaluate {file} --outcome died --risk age", "--percent"),
         ("evaluate {file} --outcome died --risk died --threshold 20", "from 0 to 1"),
         ("export ckm-cvd -o {file}.pdf", "must end in"),
+        ("export ckm-cvd -o {file} --case {file}", "is the input file"),
+        ("recalibrate ckm-cvd {file} --outcome died -o {file}.csv", "must end in .json"),
+        ("train ckm-cvd --sources {file}.d --out {file}", "is a file, not a folder"),
+        ("train ckm-cvd --data {file} --outcome died --out {file}/bundles", "is a file, not a folder"),
         ("train ckm-cvd --data {file}", "--outcome"),
         ("train sarcopenia-cvd --sources {file}.d --out {file}.out", "is missing"),
         ("train --quick --out {packaged}", "never put among"),
@@ -138,6 +143,55 @@ def test_evaluate_gives_rs_figures(run, tmp_path, name):
     for model, figures in expected["models"].items():
         assert {key: found["models"][model][key] for key in figures} == pytest.approx(figures, abs=1e-7)
     assert code == 0 and sum(found["left_out"].values()) == err.count("Left out") == 2 * (name == "blanks")
+
+
+@pytest.mark.parametrize(
+    "no, yes, event",
+    [(2, 1, 1), (2, 1, 1.0), (1.0, 2.0, np.int64(2)), (1, -1, -1.0), (1, 0, 0), (0, 1, True), (True, False, False)],
+)
+def test_an_event_from_python_need_not_be_text(no, yes, event):
+    coded = PREDICTIONS.assign(outcome=PREDICTIONS["outcome"].map({0: no, 1: yes}))
+    assert api.evaluate(coded, "outcome", "model_a", event=event) == api.evaluate(PREDICTIONS, "outcome", "model_a")
+
+
+@pytest.mark.parametrize("risks", [0, [0], np.array([0]), pd.Index([0])])
+def test_columns_of_predictions_may_be_named_by_numbers(risks):
+    numbered = PREDICTIONS.rename(columns={"model_a": 0, "outcome": 1.0})
+    expected = api.evaluate(PREDICTIONS, "outcome", "model_a")["models"]["model_a"]
+    assert api.evaluate(numbered, 1.0, risks)["models"] == {"0": expected}
+
+
+def test_codes_columns_and_sheets_from_python_need_not_be_text(tmp_path, monkeypatch):
+    patients = invented_clinic(400)
+    coded = patients.assign(
+        sex=patients["sex"].map({"male": 1, "female": 2}),
+        smoker=patients["smoker"].map({"yes": 1, "no": 2}),
+        statin=patients["statin"].map({"yes": 1, "no": 2}),
+        died=2 - patients["died"],
+    ).rename(columns={"sbp": 7, "died": 0})
+    codes = {"sex": {1: "male", 2: "female"}, "smoker": {1.0: True, 2.0: False}, "statin": {1: 1, 2: 0, 9: None}}
+    answers = api.Answers(columns={7: "sbp", "id": None}, codes=codes, sheet=2026)
+    coded.to_excel(tmp_path / "clinic.xlsx", sheet_name="2026", index=False)
+    for data in (coded, tmp_path / "clinic.xlsx"):
+        assert api.score("ckm-cvd", data, answers=answers)["risk"].equals(api.score("ckm-cvd", patients)["risk"])
+    for function in (api.validate, api.recalibrate):
+        assert function("ckm-cvd", coded, 0, event=1, answers=answers) == function("ckm-cvd", patients, "died")
+    cohorts = []
+    monkeypatch.setattr(job, "train_bundle", lambda study, protocol, cohort, *rest: cohorts.append(cohort))
+    api.retrain("ckm-cvd", coded, 0, tmp_path, event=1, answers=answers)
+    api.retrain("ckm-cvd", patients, "died", tmp_path)
+    assert cohorts[0].digest() == cohorts[1].digest()
+
+
+def test_a_number_that_names_nothing_is_refused_in_words():
+    for call in (
+        lambda: api.Answers(columns={"age": 1}),
+        lambda: api.evaluate(PREDICTIONS, 5, "model_a"),
+        lambda: api.evaluate(PREDICTIONS, "outcome", "model_a", event=5),
+        lambda: api.cpx(PREDICTIONS, columns={5: "vo2"}),
+    ):
+        with pytest.raises(api.RiskdeskError):
+            call()
 
 
 def test_undefined_values_are_null(run, tmp_path):

@@ -185,7 +185,7 @@ def read_grids(data: bytes, name: str, limits: Limits) -> dict[str, pd.DataFrame
         raise InputError("The file is empty.")
     try:
         return _READERS[suffix](data, limits)
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has its own errors for a damaged file
         raise InputError(f"The file cannot be read as .{suffix or 'csv'}: {str(error).strip()}") from error

@@ -7,7 +7,9 @@ from typing import Annotated, Any
 from typer import Option
 
 from riskdesk.core.errors import InputError
+from riskdesk.core.files import check_output, write_whole
 from riskdesk.dashboard.commands import options as o
+from riskdesk.dashboard.commands.printing import print_json, print_lines
 
 _ROWS = {
     **{"auc": "AUC", "calibration_slope": "Calibration slope", "calibration_intercept": "Calibration intercept"},
@@ -38,14 +40,14 @@ def _report(summary: dict[str, Any], as_json: bool) -> None:
     for warning in filter(None, (summary.get("stamp"), *summary["warnings"])):
         o.say(warning)
     if as_json:
-        o.print_json(summary)
+        print_json(summary)
         return
-    print(f"n = {summary['n']:,}, {summary['events']:,} events, threshold {threshold_text(summary['threshold'])}")
+    print_lines(f"n = {summary['n']:,}, {summary['events']:,} events, threshold {threshold_text(summary['threshold'])}")
     for name, fields in summary["models"].items():
-        print(f"\n{name}", *(f"  {label:<22}{figure(fields, key)}" for key, label in _ROWS.items()), sep="\n")
-        print(f"  {'TP, FP, FN, TN':<22}{', '.join(str(fields[cell]) for cell in ('tp', 'fp', 'fn', 'tn'))}")
+        print_lines(f"\n{name}", *(f"  {label:<22}{figure(fields, key)}" for key, label in _ROWS.items()))
+        print_lines(f"  {'TP, FP, FN, TN':<22}{', '.join(str(fields[cell]) for cell in ('tp', 'fp', 'fn', 'tn'))}")
     for pair in summary["comparisons"]:
-        print(
+        print_lines(
             f"\nAUC of {pair['a']} less {pair['b']}: {figure(pair, 'auc_difference')}, p "
             f"{p_text(math.nan if pair['p'] is None else pair['p'])}"
         )
@@ -56,7 +58,7 @@ def _report(summary: dict[str, Any], as_json: bool) -> None:
 
         mix = case_mix(pd.DataFrame(summary["case_mix"]).astype({"standardised_difference": float}), "")
         if mix and mix.table is not None:
-            print(f"\n{mix.table.to_string(index=False)}")
+            print_lines(f"\n{mix.table.to_string(index=False)}")
 
 
 def evaluate(
@@ -81,9 +83,9 @@ def per_thousand(sensitivity: o.Share, specificity: o.Share, prevalence: o.Share
 
     counts = api.per_thousand(*map(o.share_of, (sensitivity, specificity, prevalence)))
     if as_json:
-        o.print_json(counts)
+        print_json(counts)
     else:
-        print(
+        print_lines(
             "Of 1,000 people, {flagged} are flagged: {tp} cases are found, {fn} are missed, and {fp} are false "
             "alarms.".format(**counts)
         )
@@ -123,9 +125,7 @@ def recalibrate(
     study: o.StudyKey,
     file: o.File,
     outcome: o.Outcome,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="The JSON file to save. Default: standard output.")
-    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A .json file. Default: standard output.")] = None,
     slope: Annotated[bool, Option("--slope", help="Fit the slope as well as the intercept.")] = False,
     event: o.Event = None,
     cohort: o.Cohort = None,
@@ -142,10 +142,9 @@ def recalibrate(
 ) -> None:
     """Correct a model's risks for your patients."""
     from riskdesk.core import api
-    from riskdesk.core.data.spreadsheet import write_whole
 
     if output:
-        o.refuse_to_overwrite(file, output)
+        check_output(output, [".json"], file)
     answers = o.answers_of(column, unit, codes, decimal, below_limit, sheet)
     fit = api.recalibrate(
         api.model(study, cohort, arm, model, level, bundles), file, outcome, slope, event, answers, o.say
@@ -154,7 +153,7 @@ def recalibrate(
     if output:
         write_whole(output, fit.to_json())
     else:
-        print(fit.to_json().decode())
+        print_lines(fit.to_json().decode())
 
 
 def export(
@@ -172,9 +171,11 @@ def export(
 ) -> None:
     """Write the journal-club deck or report."""
     from riskdesk.core import api
+    from riskdesk.core.reports.talk import FORMATS
     from riskdesk.core.serving.answer import Answer
     from riskdesk.core.serving.case import Case
 
+    check_output(output, FORMATS, case)
     saved = Case.from_json(api.read_bytes(case)) if case else Case(study)
     if saved.study != study:
         raise InputError(f"{case} is a case for {saved.study}, not {study}.")

@@ -1,9 +1,8 @@
 """Options that several commands share. Nothing heavy is imported until a command runs."""
 
-import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -41,10 +40,6 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def print_json(result: dict[str, Any]) -> None:
-    print(json.dumps(result, indent=1, allow_nan=False))
-
-
 def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
     if wrong := [text for text in texts or () if "=" not in text]:
         raise InputError(f'{option} needs the form NAME=VALUE, not "{wrong[0]}".')
@@ -77,8 +72,3 @@ def share_of(text: str) -> float:
 
 def threshold_of(text: str | None) -> float | None:
     return None if text is None else share_of(text)
-
-
-def refuse_to_overwrite(source: Path, output: Path) -> None:
-    if output.exists() and source.exists() and output.samefile(source):
-        raise InputError(f"{output} is the input file. Choose another name for the output.")

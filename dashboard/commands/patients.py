@@ -1,20 +1,14 @@
 """Commands about studies and patients."""
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from riskdesk.core.errors import BundleError, InputError
+from riskdesk.core.errors import BundleError
+from riskdesk.core.files import check_output
 from riskdesk.dashboard.commands import options as o
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-def _print_csv(table: "pd.DataFrame") -> None:
-    table.to_csv(sys.stdout, index=False, lineterminator="\n")
+from riskdesk.dashboard.commands.printing import print_csv, print_json, print_lines
 
 
 def studies(bundles: o.Bundles = None) -> None:
@@ -23,23 +17,25 @@ def studies(bundles: o.Bundles = None) -> None:
     from riskdesk.core.studies import all_studies
 
     for study in all_studies().values():
-        print(f"{study.key}: {study.title}")
+        print_lines(f"{study.key}: {study.title}")
         for cohort, folder in cohort_folders(study, bundles).items():
             try:
                 manifest = open_bundle(folder).manifest
             except BundleError as error:
-                print(f"  cohort {cohort}: {error}")
+                print_lines(f"  cohort {cohort}: {error}")
                 continue
-            print(f"  cohort {cohort} (n = {sum(manifest.level_counts):,}{', quick test run' * manifest.quick})")
+            print_lines(f"  cohort {cohort} (n = {sum(manifest.level_counts):,}{', quick test run' * manifest.quick})")
             for key, arm in manifest.arms.items():
-                print(f"    arm {key}: {', '.join(model + '*' * (model == arm.default_model) for model in arm.models)}")
+                print_lines(
+                    f"    arm {key}: {', '.join(model + '*' * (model == arm.default_model) for model in arm.models)}"
+                )
 
 
 def variables() -> None:
     """Print the data dictionary as CSV."""
     from riskdesk.core import api
 
-    _print_csv(api.variables())
+    print_csv(api.variables())
 
 
 def template(
@@ -53,7 +49,7 @@ def template(
     """Print a CSV to fill in."""
     from riskdesk.core import api
 
-    _print_csv(api.template(api.model(study, cohort, arm, model, bundles=bundles), example))
+    print_csv(api.template(api.model(study, cohort, arm, model, bundles=bundles), example))
 
 
 def score(
@@ -78,18 +74,16 @@ def score(
 ) -> None:
     """Score each row of a patient list."""
     from riskdesk.core import api
-    from riskdesk.core.data.spreadsheet import WRITERS, write_whole
+    from riskdesk.core.data.spreadsheet import WRITERS, save_table
 
     if output:
-        o.refuse_to_overwrite(file, output)
-        if output.suffix.lower() not in WRITERS:
-            raise InputError(f"The output's name must end in {' or '.join(WRITERS)}.")
+        check_output(output, WRITERS, file)
     calculator = api.model(study, cohort, arm, model, level, bundles, recalibration)
     scored = api.score(calculator, file, explain, o.answers_of(column, unit, codes, decimal, below_limit, sheet), o.say)
     if output:
-        write_whole(output, WRITERS[output.suffix.lower()](scored))
+        save_table(output, scored)
     else:
-        _print_csv(scored)
+        print_csv(scored)
     counts = ", ".join(f"{count:,} {status}" for status, count in scored["status"].value_counts().items())
     o.say(f"{counts}. {calculator.label}, {calculator.setting.label}: {calculator.outcome}.")
 
@@ -109,6 +103,6 @@ def cpx(
 
     result = api.cpx(file, weight, rest_seconds, end_seconds, o.pairs(column, "--column"), sheet)
     if as_json:
-        o.print_json(result)
+        print_json(result)
     else:
-        print(*(f"{name}: {text}" for name, text in measurement_texts(result).items()), *result["notes"], sep="\n")
+        print_lines(*(f"{name}: {text}" for name, text in measurement_texts(result).items()), *result["notes"])
