@@ -220,7 +220,10 @@ def validate(
     answers: Answers = NO_ANSWERS,
     say: Say = _silent,
 ) -> dict[str, Any]:
-    """A model's performance on your patients. The default threshold is the one fixed on its training data."""
+    """A model's performance on your patients.
+
+    The default threshold is the one fixed on its training data, moved along with the risks by any recalibration.
+    """
     calculator = _calculator(study)
     threshold = Threshold().for_model(calculator) if threshold is None else _share(threshold)
     return _validation(calculator, data, outcome, event, answers, say).summary(threshold)
@@ -268,15 +271,20 @@ def export(
     threshold: float | None = None,
     patient: Mapping[str, Any] | Answer | None = None,
     notes: Mapping[str, str] | None = None,
+    prevalence: float | None = None,
 ) -> None:
-    """The journal-club deck (.pptx) or report (.html). Without `patient`, the worked example is an invented one."""
+    """The journal-club deck (.pptx) or report (.html). Without `patient`, the worked example is an invented one.
+
+    A local `prevalence` sets the predictive values, the counts per 1,000 and the net benefit.
+    """
     from .reports.talk import FORMATS, Talk
 
     calculator, path = _calculator(study), Path(path)
     check_output(path, FORMATS)
     threshold = Threshold().for_model(calculator) if threshold is None else _share(threshold)
     answer = Answer(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
-    talk = Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {})
+    prevalence = None if prevalence is None else _share(prevalence, "prevalence")
+    talk = Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {}, prevalence)
     write_whole(path, FORMATS[path.suffix.lower()](talk))
 
 

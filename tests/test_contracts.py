@@ -12,7 +12,7 @@ from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.data.form import Entry
 from riskdesk.core.reports.result import Display, result_html
 from riskdesk.core.serving.answer import Answer
-from riskdesk.core.serving.evidence import evidence_of, fixed_thresholds
+from riskdesk.core.serving.evidence import evidence_of
 from riskdesk.core.serving.shapley import shapley_values
 from riskdesk.core.serving.store import packaged
 from riskdesk.core.studies import all_studies, protocol_of
@@ -109,7 +109,9 @@ def test_the_baseline_is_the_cohorts_mean_risk(study, cohort, arm):
 def test_rules_are_fixed_on_training_rows_and_nobody_is_in_both_sets(study, cohort, arm):
     calculator = api.model(study, cohort, arm)
     folds, table = evidence_of(calculator, "folds"), calculator.bundle.table("predictions", arm)
-    assert fixed_thresholds(calculator) == {rule.key: rule(folds.truth, folds.risk) for rule in folds.rules}
+    assert list(map(evidence_of(calculator).threshold_by, folds.rules)) == [
+        rule(folds.truth, folds.risk) for rule in folds.rules
+    ]
     assert not set(table.loc[table["role"] == "test", "person"]) & set(table.loc[table["role"] == "folds", "person"])
 
 

@@ -13,7 +13,7 @@ from ..stats.discrimination import auc
 from ..stats.sample_size import r2_from_auc, riley
 from ..stats.thresholds import YOUDEN, Confusion
 from .exhibit import CHOSEN, OTHER_MODELS, REFERENCE, Axis, Bars, Chart, Exhibit, exhibit
-from .wording import decimal, percent, sentence, with_interval
+from .wording import decimal, percent, sentence, subject_text, with_interval
 
 FROM_TEXT_ALONE = (
     "These points come from the paper's text alone, without its figures or supplements, and have had no clinician's "
@@ -135,6 +135,7 @@ def paper_and_ours(calculator: Calculator, appraisal: Appraisal, most: int | Non
         f"{appraisal.source}. {evidence.footer}",
         pd.DataFrame(rows, columns=["Item", "The paper", f"Ours: {calculator.record.label}"]),
         stamp=evidence.stamp,
+        subject=subject_text(calculator.label, calculator.outcome),
     )
 
 

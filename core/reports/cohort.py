@@ -1,5 +1,6 @@
 """Exhibits on who a model was trained on, and how."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from ..serving.calculator import Calculator
 from ..serving.evidence import stamp_of
 from ..stats.groups import NOTABLE_DIFFERENCE
 from .exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit
-from .wording import decimal, p_text, percent, training_size
+from .wording import decimal, p_text, percent, subject_of, training_size
 
 COMPARISONS = {
     "outcome": ("No event", "Event"),
@@ -34,6 +35,7 @@ def about_cohort(
         f"{calculator.setting.label}: {cohort_size(calculator)}",
         table,
         stamp=stamp_of(calculator),
+        subject=subject_of(replace(calculator, shift=None)),
         **rest,
     )
 

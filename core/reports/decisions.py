@@ -126,14 +126,26 @@ def trade_off(evidence: Evidence, threshold: float) -> Exhibit:
     )
 
 
-def decision_curve(evidence: Evidence, threshold: float) -> Exhibit:
+def _at_prevalence(prevalence: float | None) -> str:
+    if prevalence is None:
+        return ""
+    return (
+        f" At a local prevalence of {threshold_text(prevalence)}, assuming that sensitivity and specificity carry over."
+    )
+
+
+def decision_curve(evidence: Evidence, threshold: float, prevalence: float | None = None) -> Exhibit:
     truth, top = evidence.truth, min(0.95, axis_top(evidence, threshold))
     grid = np.linspace(0, top, 96)
+
+    def thousand(risk: np.ndarray, at: float | np.ndarray) -> Confusion:
+        return Confusion.at(truth, risk, at).per_thousand(prevalence)
+
     marks: list[Mark] = [
         Line(
             "Flag everyone",
             grid,
-            1000 * Confusion.at(truth, evidence.risk, grid).flag_everyone().net_benefit(grid),
+            1000 * thousand(evidence.risk, grid).flag_everyone().net_benefit(grid),
             REFERENCE,
             width=1,
         ),
@@ -142,10 +154,9 @@ def decision_curve(evidence: Evidence, threshold: float) -> Exhibit:
     for key, style in line_styles(evidence).items():
         track = evidence.tracks[key]
         if not track.ranks_only and not np.isnan(track.risk).any():
-            marks.append(
-                Line(track.label, grid, 1000 * Confusion.at(truth, track.risk, grid).net_benefit(grid), **style)
-            )
-    counts, most = Confusion.at(truth, evidence.risk, threshold), 1000 * float(truth.mean())
+            marks.append(Line(track.label, grid, 1000 * thousand(track.risk, grid).net_benefit(grid), **style))
+    counts = thousand(evidence.risk, threshold)
+    most = max(1.0, float(counts.cases))
     model, everyone = 1000 * counts.net_benefit(threshold), 1000 * counts.flag_everyone().net_benefit(threshold)
     marks.append(Points(f"Threshold {threshold_text(threshold)}", [threshold], [model], size=12))
     return exhibit(
@@ -154,13 +165,13 @@ def decision_curve(evidence: Evidence, threshold: float) -> Exhibit:
         f"At {threshold_text(threshold)}, net benefit is {decimal(model, 0)} per 1,000, against "
         f"{decimal(everyone, 0)} for flagging everyone",
         "Net benefit is cases found, less false alarms weighted by the threshold's odds. A model helps where it is "
-        "above both flagging everyone and flagging nobody (zero).",
+        f"above both flagging everyone and flagging nobody (zero).{_at_prevalence(prevalence)}",
         table_of(marks, "threshold", "net_benefit_per_1000"),
         Chart(marks, Axis("Threshold", (0, top), True), Axis("Net benefit per 1,000", (-0.15 * most, 1.08 * most))),
     )
 
 
-def threshold_table(evidence: Evidence, threshold: float | None = None) -> Exhibit:
+def threshold_table(evidence: Evidence, threshold: float | None = None, prevalence: float | None = None) -> Exhibit:
     """Each rule's threshold, after the one in use if that is given."""
     chosen = ({} if threshold is None else {"In use": threshold}) | {
         rule.label: evidence.threshold_by(rule) for rule in evidence.rules
@@ -168,15 +179,21 @@ def threshold_table(evidence: Evidence, threshold: float | None = None) -> Exhib
     rows = []
     for name, value in chosen.items():
         counts = Confusion.at(evidence.truth, evidence.risk, value)
-        rates, thousand = counts.with_intervals(), counts.per_thousand().whole_people()
+        rates, thousand = counts.with_intervals(), counts.per_thousand(prevalence)
+        shown = {
+            METRIC_NAMES.get(key, "NPV"): with_interval(rates[key], 0, as_percent=True)
+            for key in ("sensitivity", "specificity", "ppv", "npv")
+        }
+        if prevalence is not None:
+            # Wilson's intervals are for the cohort's own event rate.
+            shown |= {"PPV": percent(thousand.ppv), "NPV": percent(thousand.npv)}
+        whole = thousand.whole_people()
         rows.append(
             {"Rule": name, "Threshold": threshold_text(value)}
-            | {
-                METRIC_NAMES.get(key, "NPV"): with_interval(rates[key], 0, as_percent=True)
-                for key in ("sensitivity", "specificity", "ppv", "npv")
-            }
-            | {"Flagged, found, missed per 1,000": f"{thousand.flagged:.0f}, {thousand.tp:.0f}, {thousand.fn:.0f}"}
+            | shown
+            | {"Flagged, found, missed per 1,000": f"{whole.flagged:.0f}, {whole.tp:.0f}, {whole.fn:.0f}"}
         )
+    local = "" if prevalence is None else f" The last three columns are local.{_at_prevalence(prevalence)}"
     fixed = (
         "Rules were fixed on training data."
         if evidence.fixed
@@ -187,7 +204,7 @@ def threshold_table(evidence: Evidence, threshold: float | None = None) -> Exhib
         evidence,
         "thresholds",
         title,
-        f"Flagged means at or above the threshold. Wilson 95% intervals. {fixed}",
+        f"Flagged means at or above the threshold. Wilson 95% intervals. {fixed}{local}",
         pd.DataFrame(rows),
     )
 

@@ -9,7 +9,7 @@ from ..clinical.catalog import CATALOG
 from ..serving.calculator import Calculator
 from ..serving.evidence import evidence_of
 from .exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit, Line, Mark, Points, measure_axis, upright
-from .wording import decimal, listed
+from .wording import decimal, listed, subject_text
 
 _MOST_VARIABLES = 20
 _POINTS = "Contribution, percentage points"
@@ -54,7 +54,10 @@ class Drivers:
         within = groups_of(calculator)[self.group].partition(", ")[2]
         source = f"{evidence.footer}; {sampled} explained" + (f" ({within})" if within else "")
         target = f' For level "{record.levels[record.cut]}" or worse.' if len(record.levels) > 2 else ""
-        return Exhibit(key, title, f"{caption}{target} {_NOT_CAUSE}", source, table, chart, stamp=evidence.stamp)
+        subject = subject_text(calculator.label, calculator.outcome)
+        return Exhibit(
+            key, title, f"{caption}{target} {_NOT_CAUSE}", source, table, chart, stamp=evidence.stamp, subject=subject
+        )
 
     def importance(self, most: int = _MOST_VARIABLES, beside: str | None = None) -> Exhibit:
         """`beside` is another group to draw for comparison."""

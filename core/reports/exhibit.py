@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..serving.evidence import Evidence
+from .wording import subject_text
 
 # One meaning for each colour. They are told apart with any common colour-vision deficiency, on light or dark.
 CHOSEN = "#12907F"
@@ -104,6 +105,10 @@ class Exhibit:
     stamp: str = ""
     # A few words to open each point, in bold.
     leads: Sequence[str] = ()
+    # The model and outcome, which a saved table or image must name for itself.
+    subject: str = ""
+    # The table's units, where they are not those of the chart's axes.
+    units: str = ""
 
     @property
     def sentences(self) -> list[str]:
@@ -113,7 +118,8 @@ class Exhibit:
 def exhibit(
     evidence: Evidence, key: str, title: str, caption: str, table: pd.DataFrame | None, chart: Chart | None = None
 ) -> Exhibit:
-    return Exhibit(key, title, caption, evidence.footer, table, chart, stamp=evidence.stamp)
+    subject = subject_text(evidence.track.label, evidence.outcome)
+    return Exhibit(key, title, caption, evidence.footer, table, chart, stamp=evidence.stamp, subject=subject)
 
 
 def line_styles(evidence: Evidence) -> dict[str, dict[str, Any]]:

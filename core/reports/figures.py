@@ -9,7 +9,7 @@ import numpy as np
 from .exhibit import CHOSEN, LOWERS, RAISES, REFERENCE, Axis, Bars, Chart, Exhibit, Heat, Line, Mark, Points
 
 _GRID = "rgba(138,143,152,0.22)"
-_LABEL_WIDTH = 26
+_LABEL_WIDTH, _SOURCE_WIDTH = 26, 72
 
 
 def _numbers(values: Any) -> list[float]:
@@ -163,7 +163,7 @@ def _height(chart: Chart) -> int:
 
 
 def plotly_figure(exhibit: Exhibit, scale: float = 1.0) -> dict[str, Any]:
-    """A plain dictionary. It carries its source and stamp inside, so that a saved image keeps them."""
+    """A plain dictionary. It carries its subject, source and stamp inside, so that a saved image keeps them."""
     chart = exhibit.chart
     assert chart is not None
     x, y = _axis(chart.x), _axis(chart.y)
@@ -180,10 +180,12 @@ def plotly_figure(exhibit: Exhibit, scale: float = 1.0) -> dict[str, Any]:
     size = round(13 * scale)
     for axis in (x, y):
         axis["tickfont"], axis["title"]["font"] = {"size": size - 1}, {"size": size}
-    source = _text(exhibit.source, round(58 * scale))
+    source = "<br>".join(
+        _text(line, round(_SOURCE_WIDTH * scale)) for line in (exhibit.subject, exhibit.source) if line
+    )
     stamp = {"text": exhibit.stamp, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
     layout = {
-        "height": _height(chart) if scale == 1 else 560,
+        "height": _height(chart) + 14 * source.count("<br>"),
         "margin": {"l": 8, "r": 16, "t": round(scale * (36 + 14 * source.count("<br>"))), "b": 8},
         "font": {"size": size},
         "title": {

@@ -11,6 +11,7 @@ from ..data.exercise import ExerciseTest
 from ..serving.answer import Answer, Bar, Explanation
 from ..serving.calculator import Calculator
 from ..serving.evidence import stamp_of
+from ..serving.in_use import label_in_use
 from .exhibit import (
     CHOSEN,
     LOWERS,
@@ -27,9 +28,10 @@ from .exhibit import (
     measure_axis,
     table_of,
 )
-from .wording import decimal, risk_text, threshold_text, training_size
+from .wording import decimal, risk_text, subject_of, threshold_text, training_size
 
 MOST_BARS = 10
+_TABLE_UNITS = "Percentage points in the probability"
 NOT_CAUSE = "Percentage points, from the cohort's average to this patient. Association, not cause."
 
 
@@ -71,10 +73,24 @@ def force_spans(explanation: Explanation) -> Iterator[Span]:
 
 
 def _about_patient(
-    calculator: Calculator, key: str, title: str, caption: str, table: pd.DataFrame, chart: Chart
+    calculator: Calculator, key: str, title: str, caption: str, table: pd.DataFrame, chart: Chart, units: str = ""
 ) -> Exhibit:
-    source = f"{calculator.label}, trained on {calculator.setting.label}: {training_size(calculator)}"
-    return Exhibit(key, title, caption, source, table, chart, stamp=stamp_of(calculator))
+    source = f"{label_in_use(calculator)}, trained on {calculator.setting.label}: {training_size(calculator)}"
+    return Exhibit(
+        key,
+        title,
+        caption,
+        source,
+        table,
+        chart,
+        stamp=stamp_of(calculator),
+        subject=subject_of(calculator),
+        units=units,
+    )
+
+
+def _target(calculator: Calculator, level: int | None) -> str:
+    return calculator.outcome if level is None else f'level "{calculator.record.levels[level]}" alone'
 
 
 def _table(explanation: Explanation) -> pd.DataFrame:
@@ -93,7 +109,7 @@ def waterfall(
 ) -> Exhibit:
     spans = list(waterfall_spans(explanation.shortened(MOST_BARS)))
     result = risk_text(explanation.result, threshold if level is None else None)
-    target = calculator.outcome if level is None else f'level "{calculator.record.levels[level]}" alone'
+    target = _target(calculator, level)
     bars = Bars(
         "",
         [explanation.baseline, *(abs(span.bar.change) for span in spans), explanation.result],
@@ -108,10 +124,13 @@ def waterfall(
         rows=["Cohort average", *(bar_label(span.bar) for span in spans), "This patient"],
     )
     title = f"{who}: a {noun_for(calculator)} of {result}, against an average of {risk_text(explanation.baseline)}"
-    return _about_patient(calculator, "waterfall", title, f"For {target}. {NOT_CAUSE}", _table(explanation), chart)
+    units = f"{_TABLE_UNITS} of {target}"
+    return _about_patient(
+        calculator, "waterfall", title, f"For {target}. {NOT_CAUSE}", _table(explanation), chart, units
+    )
 
 
-def force(calculator: Calculator, explanation: Explanation) -> Exhibit:
+def force(calculator: Calculator, explanation: Explanation, level: int | None = None) -> Exhibit:
     spans = list(force_spans(explanation))
     bars = Bars(
         "",
@@ -136,6 +155,7 @@ def force(calculator: Calculator, explanation: Explanation) -> Exhibit:
         NOT_CAUSE,
         _table(explanation),
         Chart([bars, *guides], Axis("Probability", percent=True), rows=[""]),
+        f"{_TABLE_UNITS} of {_target(calculator, level)}",
     )
 
 
@@ -202,6 +222,7 @@ def exercise_trace(test: ExerciseTest) -> list[Exhibit]:
     ]
     one = Line("", test.seconds[[0, -1]], (1, 1), REFERENCE, width=1)
     r1 = [] if test.r1_at is None else [Points("R1", [test.r1_at], [1], OTHER_MODELS[0], 12, "diamond")]
+    units = "Seconds; VO2, mL/kg/min; RER, a ratio"
     caption, source, time = (
         "Interpolated to 3 s, then a centred mean of nine points.",
         "This exercise test",
@@ -215,6 +236,7 @@ def exercise_trace(test: ExerciseTest) -> list[Exhibit]:
             source,
             table,
             Chart([Line("", test.seconds, test.vo2), *limits(test.vo2), *points], time, Axis("VO2, mL/kg/min")),
+            units=units,
         ),
         Exhibit(
             "exercise-rer",
@@ -223,5 +245,6 @@ def exercise_trace(test: ExerciseTest) -> list[Exhibit]:
             source,
             table,
             Chart([one, Line("", test.seconds, test.rer), *limits(test.rer), *r1], time, Axis("RER")),
+            units=units,
         ),
     ]

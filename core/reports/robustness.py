@@ -57,10 +57,11 @@ def repeated_splits(calculator: Calculator, metric: str = "auc") -> list[Exhibit
         for label, part in zip(rows, parts.values(), strict=True)
     )
     title = f"Over {splits} splits, the {METRIC_NAMES[metric]} of {calculator.label} averages {with_interval(own, 3)}"
-    stamp = evidence_of(calculator).stamp
+    about = exhibit(evidence_of(calculator), "repeats-table", f"Every metric over {splits} splits", caption, summary)
+    chart = Chart([dots, *means.marks], means.x, rows=rows)
     return [
-        Exhibit("repeats", title, caption, source, table, Chart([dots, *means.marks], means.x, rows=rows), stamp=stamp),
-        Exhibit("repeats-table", f"Every metric over {splits} splits", caption, source, summary, stamp=stamp),
+        replace(about, key="repeats", title=title, source=source, table=table, chart=chart),
+        replace(about, source=source),
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..serving.calculator import Calculator
+from ..serving.in_use import label_in_use
 
 UNDEFINED = "undefined"
 PURPOSE = "For research and teaching. Not a medical device, and not validated for clinical decisions."
@@ -21,7 +22,9 @@ def percent(value: Any, places: int = 0) -> str:
 
 
 def threshold_text(value: float) -> str:
-    return f"{100 * value:.10g}%"
+    """A typed threshold is given in full, and one that was worked out to four figures."""
+    worked_out = abs(value - round(value, 8)) > 1e-12
+    return f"{100 * value:.{4 if worked_out else 10}g}%"
 
 
 def risk_text(risk: float, threshold: float | None = None) -> str:
@@ -56,6 +59,15 @@ def listed(items: Iterable[str]) -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def subject_text(model: str, outcome: str) -> str:
+    return f"{model}, predicting {outcome}"
+
+
+def subject_of(calculator: Calculator) -> str:
+    """Which model a figure or file is about, as it is in use, and its outcome."""
+    return subject_text(f'{label_in_use(calculator)} (arm "{calculator.record.label}")', calculator.outcome)
 
 
 def training_size(calculator: Calculator) -> str:

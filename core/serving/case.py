@@ -1,14 +1,17 @@
 """A visitor's work on one study: the typed patient, the choices and the presenter's notes."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 
 from ..clinical.catalog import CATALOG
 from ..data.cells import parse_number, split_value
 from ..data.form import Entry
 from ..errors import InputError
+from ..stats.thresholds import ThresholdRule, at_least
 from . import stored
 from .calculator import Calculator
-from .evidence import Evidence, evidence_of
+from .evidence import Evidence
+from .in_use import rule_threshold
 from .local import LocalFit
 
 
@@ -26,20 +29,42 @@ def parse_percent(text: str, name: str) -> float:
 
 @dataclass
 class Threshold:
-    """A number that the user set, or else the rule that gives one."""
+    """A number that the user set, or else their target sensitivity, or else the rule that gives a number."""
 
     value: float | None = None
     rule: str | None = None
+    sensitivity: float | None = None
+    # The local prevalence at which the threshold's consequences are counted.
+    prevalence: float | None = None
+
+    def set_value(self, value: float) -> None:
+        self.value, self.sensitivity = value, None
+
+    def set_rule(self, key: str) -> None:
+        self.value, self.sensitivity, self.rule = None, None, key
+
+    def set_sensitivity(self, sensitivity: float | None) -> None:
+        self.value, self.sensitivity = None, sensitivity
+
+    def rule_among(self, rules: Sequence[ThresholdRule]) -> ThresholdRule:
+        if self.sensitivity is not None:
+            return at_least(self.sensitivity)
+        return next((rule for rule in rules if rule.key == self.rule), rules[0])
+
+    def with_target(self, evidence: Evidence) -> Evidence:
+        """The evidence, with any target sensitivity as the first of its rules."""
+        if self.sensitivity is None:
+            return evidence
+        return replace(evidence, rules=(at_least(self.sensitivity), *evidence.rules))
 
     def on(self, evidence: Evidence) -> float:
-        if self.value is not None:
-            return self.value
-        return evidence.threshold_by(
-            next((rule for rule in evidence.rules if rule.key == self.rule), evidence.rules[0])
-        )
+        return evidence.threshold_by(self.rule_among(evidence.rules)) if self.value is None else self.value
 
     def for_model(self, calculator: Calculator) -> float:
-        return self.on(evidence_of(calculator))
+        """A rule's threshold follows the calculator's recalibration. A number that the user set does not."""
+        if self.value is not None:
+            return self.value
+        return rule_threshold(calculator, self.rule_among(calculator.study.threshold_rules))
 
 
 @dataclass
@@ -62,7 +87,12 @@ class Case:
         return fit.apply(calculator) if fit and fit.is_for(calculator) else calculator
 
     def to_json(self) -> bytes:
-        return stored.dumps("case", asdict(self))
+        fields = asdict(self)
+        # Left out when unset, so that the file still opens in a release from before they existed.
+        for name in ("sensitivity", "prevalence"):
+            if fields["threshold"][name] is None:
+                del fields["threshold"][name]
+        return stored.dumps("case", fields)
 
     @classmethod
     def from_json(cls, data: bytes) -> "Case":
@@ -75,19 +105,25 @@ class Case:
             case = cls(**fields)
             case._check()
         except (KeyError, TypeError, AttributeError, ValueError) as error:
-            raise InputError(f"This case file is damaged ({error}).") from error
+            raise stored.damaged("case") from error
         return case
 
     def _check(self) -> None:
         for key, entry in (*self.entries.items(), *self.pinned.items()):
             if (
-                not isinstance(entry.text, str)
+                key not in CATALOG
+                or not isinstance(entry.text, str)
                 or (entry.unit and not CATALOG[key].find_unit(entry.unit))
-                or key not in CATALOG
             ):
-                raise ValueError(f"the entry for {key}")
-        if not 0 <= (self.threshold.value or 0) <= 1:
-            raise ValueError("the threshold")
+                raise stored.damaged("case", f'its entry for "{key}" cannot be read')
+        threshold = self.threshold
+        for name, share in (
+            ("threshold", threshold.value),
+            ("target sensitivity", threshold.sensitivity),
+            ("prevalence", threshold.prevalence),
+        ):
+            if share is not None and not 0 <= share <= 1:
+                raise stored.damaged("case", f"its {name} is not from 0 to 1")
         texts = (self.study, *self.notes.values(), *filter(None, (self.cohort, self.arm, self.model, self.level)))
         if not all(isinstance(text, str) for text in texts):
-            raise ValueError("a note or a choice is not text")
+            raise stored.damaged("case", "a note or a choice is not text")

@@ -1,8 +1,8 @@
 """Outcomes beside predictions: what every performance table and curve is drawn from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -53,8 +53,8 @@ class Evidence:
     # For each subgroup's label, each level's rows.
     subgroups: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)
     rules: tuple[ThresholdRule, ...] = (YOUDEN, BEST_MCC, SENSITIVE)
-    # Each rule's threshold, where training data could fix it.
-    fixed: Mapping[str, float] | None = None
+    # Gives a rule's threshold, where training data can fix it.
+    fixed: Callable[[ThresholdRule], float] | None = None
 
     @property
     def track(self) -> Track:
@@ -73,7 +73,7 @@ class Evidence:
         return f"{self.source}: n = {len(self.truth):,}, {self.truth.sum():,} events"
 
     def threshold_by(self, rule: ThresholdRule) -> float:
-        return self.fixed[rule.key] if self.fixed else rule(self.truth, self.risk)
+        return self.fixed(rule) if self.fixed else rule(self.truth, self.risk)
 
     def take(self, rows: Array, name: str) -> "Evidence":
         return replace(
@@ -116,12 +116,13 @@ def evidence_of(calculator: Calculator, role: str = "test") -> Evidence:
     return _evidence(replace(calculator, shift=None), role)
 
 
-def fixed_thresholds(calculator: Calculator) -> dict[str, float]:
-    """Each rule's threshold, from out-of-fold predictions for the training rows."""
+@lru_cache(maxsize=512)
+def fixed_threshold(calculator: Calculator, rule: ThresholdRule) -> float:
+    """A rule's threshold before any local recalibration, from out-of-fold predictions for the training rows."""
     table = calculator.bundle.table("predictions", calculator.arm)
     rows = table[(table["role"] == "folds") & (table["model"] == calculator.model)]
     truth, risk = rows["truth"].to_numpy() >= calculator.cut, rows[f"risk_{calculator.cut}"].to_numpy(float)
-    return {rule.key: rule(truth, risk) for rule in calculator.study.threshold_rules}
+    return rule(truth, risk)
 
 
 @lru_cache(maxsize=32)
@@ -161,5 +162,5 @@ def _evidence(calculator: Calculator, role: str) -> Evidence:
         levels,
         subgroup_rows(calculator, {key: column.to_numpy() for key, column in assigned.items()}),
         calculator.study.threshold_rules,
-        fixed_thresholds(calculator),
+        partial(fixed_threshold, calculator),
     )

@@ -46,7 +46,7 @@ class LocalFit:
             *np.ravel(self.canaries),
         )
         if not all(map(math.isfinite, numbers)) or self.slope <= 0:
-            raise ValueError("its numbers must be finite and its slope positive")
+            raise stored.damaged("recalibration", "its numbers must be finite and its slope positive")
 
     def to_json(self) -> bytes:
         return stored.dumps("recalibration", asdict(self))
@@ -56,7 +56,7 @@ class LocalFit:
         try:
             return cls(**stored.loads("recalibration", data))
         except (TypeError, ValueError) as error:
-            raise InputError(f"This recalibration file is damaged ({error}).") from error
+            raise stored.damaged("recalibration") from error
 
     @property
     def helps(self) -> bool:

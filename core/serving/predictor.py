@@ -28,6 +28,13 @@ class Shift:
     def risk(self, risk: Array) -> Array:
         return expit(self.intercept + self.slope * logit(risk))
 
+    def undone(self) -> "Shift":
+        return Shift(self.cut, -self.intercept / self.slope, 1 / self.slope)
+
+    def threshold(self, threshold: float) -> float:
+        """The threshold that flags the same people afterwards. 0 still flags everyone, and 1 nobody."""
+        return float(self.risk(np.array(threshold))) if 0 < threshold < 1 else threshold
+
     def probabilities(self, probabilities: Array) -> Array:
         """Levels on the same side of the cut keep their proportions."""
         lower, upper = np.split(np.maximum(probabilities, 1e-300), [self.cut], axis=-1)

@@ -15,6 +15,10 @@ def dumps(kind: str, fields: dict[str, Any]) -> bytes:
     ).encode()
 
 
+def damaged(kind: str, fault: str = "a part is missing, unknown or of the wrong kind") -> InputError:
+    return InputError(f"This {kind} file is damaged: {fault}.")
+
+
 def loads(kind: str, data: bytes) -> dict[str, Any]:
     try:
         fields = json.loads(data) if len(data) <= _LARGEST else None

@@ -1,6 +1,7 @@
 """A model's performance on the user's own patients."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,14 @@ from ..errors import InputError
 from ..stats.groups import standardised_difference
 from ..stats.summary import summarise
 from .calculator import Calculator
-from .evidence import Evidence, Track, fixed_thresholds, stamp_of, subgroup_rows
+from .evidence import Evidence, Track, stamp_of, subgroup_rows
+from .in_use import label_in_use, rule_threshold
 
 # Vergouwe et al., J Clin Epidemiol 2005;58:475.
 ENOUGH_EVENTS = 100
 # For predictions that come with no threshold of their own.
 USUAL_THRESHOLD = 0.2
+SAME_ROWS = "Your file, recalibrated to these same rows"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Validation:
     # How many rows were left out, by reason.
     left_out: dict[str, int]
     case_mix: pd.DataFrame | None = None
+    # What a local recalibration means for these figures.
+    caution: str = ""
 
     @property
     def warnings(self) -> list[str]:
@@ -40,7 +45,7 @@ class Validation:
                 f"There are {events:,} events and {others:,} non-events. With under {ENOUGH_EVENTS} of either, the "
                 "estimates are imprecise."
             )
-        return found
+        return [*found, self.caution] if self.caution else found
 
     def summary(self, threshold: float) -> dict[str, Any]:
         risks = {key: track.risk for key, track in self.evidence.models.items()}
@@ -85,30 +90,42 @@ def validate(
             reasons[reason] = reasons.get(reason, False) | note.rows
     kept, left_out = usable_rows(len(events), reasons)
     values = cohort.values.take(kept)
-    tracks = {calculator.model: Track(calculator.label, scores.risk[kept])}
+    truth, risk = events[kept] == 1, scores.risk[kept]
+    tracks = {calculator.model: Track(label_in_use(calculator), risk)}
     for key, record in calculator.record.models.items() if every_model else ():
-        if key not in tracks:
+        if key != calculator.model or calculator.shift:
             other = replace(calculator, model=key, shift=None)
-            tracks[key] = Track(
+            tracks[f"original {key}" if key == calculator.model else key] = Track(
                 record.label, other.risk(other.predictor.probabilities(values.matrix(other.record.variables)))
             )
     for comparator in calculator.study.comparators:
         if comparator.established and not np.isnan(score := comparator.score(values)).all():
             tracks[comparator.key] = Track(comparator.label, score, comparator=True, ranks_only=True)
+    source, caution = _source_and_caution(calculator, truth, risk)
     evidence = Evidence(
-        events[kept] == 1,
+        truth,
         tracks,
         calculator.model,
-        "Your file",
+        source,
         f'"{outcome}"',
         stamp_of(calculator),
         subgroups=subgroup_rows(
             calculator, {subgroup.key: subgroup.assign(values) for subgroup in calculator.study.subgroups}
         ),
         rules=calculator.study.threshold_rules,
-        fixed=fixed_thresholds(calculator),
+        fixed=partial(rule_threshold, calculator),
     )
-    return Validation(evidence, left_out, _case_mix(calculator, values))
+    return Validation(evidence, left_out, _case_mix(calculator, values), caution)
+
+
+def _source_and_caution(calculator: Calculator, truth: Array, risk: Array) -> tuple[str, str]:
+    if calculator.shift is None:
+        return "Your file", ""
+    caution = f"These figures are for {label_in_use(calculator)}."
+    # A fitted intercept makes the risks sum to exactly the number of events, on the rows that fitted it.
+    if abs(risk.sum() - truth.sum()) < 1e-4:
+        return SAME_ROWS, f"{caution} It was recalibrated to these same rows, which flatters its calibration."
+    return "Your file", caution
 
 
 def _case_mix(calculator: Calculator, values: Values) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -140,6 +141,21 @@ SCREENING = ThresholdRule(
 BEST_ACCURACY = ThresholdRule("optimal", "Optimal: best accuracy", lambda counts: counts.accuracy)
 
 
+@lru_cache(maxsize=64)
+def at_least(sensitivity: float) -> ThresholdRule:
+    """The most specific threshold that finds this share of the cases. A target gives the same rule each time."""
+    return ThresholdRule(
+        "target",
+        f"Target: {100 * sensitivity:.10g}% sensitivity",
+        lambda counts: np.where(counts.sensitivity >= sensitivity - 1e-12, counts.specificity, -1),
+    )
+
+
 def harm_benefit_threshold(false_alarms_per_case: float) -> float:
     """The risk at which flagging breaks even, if finding one case is worth this many false alarms."""
     return 1 / (1 + false_alarms_per_case)
+
+
+def false_alarms_worth(threshold: float) -> float:
+    """How many false alarms one found case is worth to someone who flags at this threshold."""
+    return (1 - threshold) / threshold

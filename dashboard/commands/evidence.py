@@ -187,5 +187,6 @@ def export(
     if saved.recalibration and not calculator.shift:
         o.say("The case's recalibration is for another model, and was not applied.")
     chosen = saved.threshold.for_model(calculator) if threshold is None else o.threshold_of(threshold)
-    api.export(calculator, output, chosen, Answer(calculator, saved.entries) if saved.entries else None, saved.notes)
+    patient = Answer(calculator, saved.entries) if saved.entries else None
+    api.export(calculator, output, chosen, patient, saved.notes, saved.threshold.prevalence)
     o.say(f"Saved {output}")
