@@ -6,9 +6,13 @@ from pathlib import Path
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
-from riskdesk.core.reports.markup import stylesheet, tag
+from riskdesk.core.reports.markup import message, stylesheet, tag
 from riskdesk.core.serving.study import Study
 from riskdesk.core.studies import all_studies
+from riskdesk.dashboard.components import resume_visit, send_copy
+from riskdesk.dashboard.downloads import deliver
+from riskdesk.dashboard.retention import end_session_when_left
+from riskdesk.dashboard.visit import current
 
 # The server would spool any upload over 1 MB to a temporary file. Patients' files must stay in memory.
 MultiPartParser.spool_max_size = 2**40
@@ -35,9 +39,24 @@ def _styles() -> str:
     return f"<style>{stylesheet()}{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
 
 
+def _errors() -> None:
+    """What went wrong in the sidebar, or out of sight. It stays in view wherever the page is scrolled to."""
+    errors = current().errors
+    with st.container(key="errors"):
+        if errors:
+            st.html("".join(message(text, "error") for text in errors))
+    errors.clear()
+
+
 def frame(title: str, projector: bool = False) -> None:
     st.set_page_config(f"{title} · Riskdesk", _ICON, "wide", "collapsed" if projector else "auto")
     st.html(_styles())
+    end_session_when_left()
+    with st.container(key="unseen", gap=None):
+        resume_visit()
+        send_copy("copy-at-start")
+        deliver()
+    _errors()
     with st.sidebar, st.container(key="menu", gap=None):
         st.page_link("app.py", label="**Riskdesk**")
         for study in all_studies().values():

@@ -1,8 +1,9 @@
-"""One visitor's state. It lives in their session alone: never in a shared cache, a URL or a log."""
+"""One visitor's state. It lives in their session and their tab alone: never in a shared cache, a URL or a log."""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from secrets import token_hex
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
@@ -11,6 +12,14 @@ from riskdesk.core.serving.case import Case
 from riskdesk.core.studies import all_studies
 
 T = TypeVar("T")
+
+
+class Parcel(NamedTuple):
+    """A file on its way to the visitor's tab."""
+
+    button: str
+    name: str
+    data: bytes
 
 
 @dataclass
@@ -23,16 +32,37 @@ class Visit:
     export_patient: bool = False
     image_format: str = "png"
     slide: int = 0
-    # Counts the times that a patient was replaced, so that the form drops edits made to the one before.
-    generation: int = 0
+    # Invented patients for the talk, by study, for when none has been typed.
+    stand_ins: dict[str, Case] = field(default_factory=dict)
+    # The upload boxes that were given a file.
+    uploaded: list[str] = field(default_factory=list)
+    # Changes whenever a patient is replaced, so that the form drops edits made to the one before.
+    generation: str = field(default_factory=token_hex)
+    # Outlasts a session, so that a tab can tell when the server has forgotten it.
+    identity: str = field(default_factory=token_hex)
+    # Orders the copies that are sent to the tab.
+    revision: int = 0
+    notes_restored: bool = False
+    # The rest belongs to this session only.
+    session: str = field(default_factory=token_hex)
+    # The token of each component's latest change.
+    seen: dict[str, float] = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)
+    # Download buttons that were clicked, then their files until the tab has them.
+    wanted: set[str] = field(default_factory=set)
+    parcels: dict[str, Parcel] = field(default_factory=dict)
     _kept: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     def case(self, study: str | None = None) -> Case:
         return self.cases.setdefault(study or self.study, Case(study or self.study))
 
+    def turn_to(self, study: str) -> None:
+        if study != self.study:
+            self.study, self.slide = study, 0
+
     def replace_patient(self, case: Case, entries: Mapping[str, Entry]) -> None:
         case.entries = dict(entries)
-        self.generation += 1
+        self.generation = token_hex()
 
     def keep(self, name: str, inputs: Hashable, compute: Callable[[], T]) -> T:
         """The latest result under this name, computed again only when its inputs change."""
@@ -42,7 +72,10 @@ class Visit:
         return self._kept[name][1]
 
     def forget(self) -> None:
+        """Drops everything that was worked out from a file."""
         self._kept.clear()
+        self.wanted.clear()
+        self.parcels.clear()
 
 
 def current() -> Visit:

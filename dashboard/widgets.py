@@ -38,9 +38,15 @@ def select(
     )
 
 
-def pick(label: str, names: Mapping[T, str], key: str | None = None, **options: Any) -> T:
-    """A choice that only changes the view."""
-    return st.selectbox(label, list(names), format_func=names.__getitem__, key=key, **options)
+def pick(label: str, names: Mapping[T, str], key: str, **options: Any) -> T:
+    """A choice that only changes the view. It is still there after a visit to another tab or page."""
+    return st.selectbox(label, list(names), format_func=names.__getitem__, key=key, persist_state="session", **options)
+
+
+def pick_view(names: Sequence[str], key: str) -> str:
+    return st.segmented_control(
+        "View", names, default=names[0], required=True, wrap=True, key=key, persist_state="session"
+    )
 
 
 def open_tab(key: str, labels: Sequence[str]) -> tuple[str, Any]:

@@ -1,6 +1,7 @@
 """The threshold explorer: its markup, and every figure for every threshold, so that a drag only looks things up."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..serving.evidence import Evidence
 from ..stats.discrimination import roc_curve
 from ..stats.thresholds import GRID, Confusion
 from .decisions import axis_top, histograms
-from .exhibit import thinned
+from .exhibit import Exhibit, exhibit, thinned
 from .markup import box, stamp_html, tag
 from .wording import decimal, percent, threshold_text, with_interval
 
@@ -58,8 +59,19 @@ def slider_thresholds(top: float) -> np.ndarray:
     return GRID[: round(top * 1000) + 1]
 
 
-def download_table(evidence: Evidence, prevalence: float | None) -> pd.DataFrame:
-    return pd.DataFrame(lookup_table(evidence, GRID, prevalence)).drop(columns=["x", "y"])
+def every_threshold(evidence: Evidence, prevalence: float | None) -> Exhibit:
+    table = pd.DataFrame(lookup_table(evidence, GRID, prevalence)).drop(columns=["x", "y"])
+    units = (
+        "tp, fp, fn, tn and flagged count these people; brackets hold 95% intervals; net_benefit and thousand_ columns "
+        f"are per 1,000 people at {_rate_text(evidence, prevalence)}"
+    )
+    return replace(exhibit(evidence, "every-threshold", "Every threshold", "", table), units=units)
+
+
+def _rate_text(evidence: Evidence, prevalence: float | None) -> str:
+    if prevalence is None:
+        return f"this event rate of {percent(evidence.truth.mean(), 1)}"
+    return f"your prevalence of {threshold_text(prevalence)}"
 
 
 def _slot(name: str, element: str = "b") -> str:
@@ -83,7 +95,11 @@ def _thousand_html(heading: str, values: dict[str, str]) -> str:
 def published_html(sensitivity: float, specificity: float, prevalence: float) -> str:
     texts = _thousand_texts(Confusion.expected(sensitivity, specificity, prevalence))
     filled = {name: f'<b data-slot="{name}">{text}</b>' for name, (text,) in texts.items()}
-    return _thousand_html(f"Per 1,000 people, at a prevalence of {threshold_text(prevalence)}", filled)
+    heading = (
+        f"Per 1,000 people, at a prevalence of {threshold_text(prevalence)}, with sensitivity "
+        f"{threshold_text(sensitivity)} and specificity {threshold_text(specificity)}"
+    )
+    return _thousand_html(heading, filled)
 
 
 def _path(x: Any, y: Any, css: str) -> str:
@@ -132,11 +148,6 @@ def explorer_html(evidence: Evidence, top: float, prevalence: float | None) -> s
         f'<tr><th scope="row">Not flagged</th>{_slot("fn", "td")}{_slot("tn", "td")}</tr></table>'
     )
     rates = "".join(tag("dt", label) + _slot(name, "dd") for name, label in _RATES.items())
-    rate = (
-        f"your prevalence of {threshold_text(prevalence)}"
-        if prevalence is not None
-        else f"this event rate of {percent(evidence.truth.mean(), 1)}"
-    )
     slots = {f"thousand_{name}": _slot(f"thousand_{name}") for name in ("flagged", "tp", "fn", "fp", "ppv", "npv")}
     return box(
         "rd-explorer",
@@ -150,7 +161,7 @@ def explorer_html(evidence: Evidence, top: float, prevalence: float | None) -> s
         box("rd-counts", grid, f'<dl class="rd-facts">{rates}</dl>'),
         box(
             "rd-thousand",
-            _thousand_html(f"Per 1,000 people, at {rate}", slots),
+            _thousand_html(f"Per 1,000 people, at {_rate_text(evidence, prevalence)}", slots),
             f"<p>Net benefit {_slot('net_benefit')}, against {_slot('net_benefit_everyone')} for flagging "
             "everyone.</p>",
         ),

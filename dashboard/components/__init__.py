@@ -1,4 +1,4 @@
-"""The two browser components. Their scripts draw and look up; everything is computed in Python."""
+"""The browser components. Their scripts draw, store and look up; everything is computed in Python."""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,19 +9,50 @@ import streamlit as st
 from streamlit.runtime import Runtime
 
 from riskdesk.core.reports.markup import stylesheet
+from riskdesk.dashboard.tab_copy import copy_of, restore
+from riskdesk.dashboard.visit import current
+
+_DRAWN = ("patient", "threshold", "notes")
+
+
+def _source(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 @cache
 def _registered(name: str, runtime: Runtime | None) -> Any:
     """Once for each server, since registering belongs to its runtime."""
-    script, styles = (
-        Path(__file__).with_name(file).read_text(encoding="utf-8") for file in (f"{name}.js", "components.css")
+    return st.components.v2.component(
+        name,
+        html='<div class="rd-root"></div>',
+        js=_source("link.js") + _source(f"{name}.js"),
+        css=stylesheet() + _source("components.css") if name in _DRAWN else None,
     )
-    return st.components.v2.component(name, html='<div class="rd-root"></div>', js=script, css=stylesheet() + styles)
+
+
+def component(name: str) -> Any:
+    return _registered(name, Runtime.instance() if Runtime.exists() else None)
 
 
 def mount(name: str, key: str, data: dict[str, Any], receive: Callable[[dict[str, Any]], None]) -> None:
     """The script sends a `change` with a token, which comes back as `seen` once the page is current."""
-    seen = (st.session_state.get(key, {}).get("change") or {}).get("token")
-    draw = _registered(name, Runtime.instance() if Runtime.exists() else None)
-    draw(key=key, data=data | {"seen": seen}, on_change_change=lambda: receive(st.session_state[key]["change"]))
+    visit = current()
+
+    def changed() -> None:
+        if change := st.session_state[key].get("change"):
+            receive(change)
+            visit.seen[key] = change["token"]
+
+    link = {"seen": visit.seen.get(key), "session": visit.session, "copy": copy_of(visit)}
+    component(name)(key=key, data=data | link, on_change_change=changed)
+
+
+def resume_visit() -> None:
+    """Must come before anything reads the visit. A new session runs no callbacks, so this reads the value itself."""
+    offered = component("connection")(key="connection", on_change_change=lambda: None)
+    restore(current(), offered.get("change") or {})
+
+
+def send_copy(key: str) -> None:
+    """Brings the tab's copy up to date, as `mount` does for its own part of the page."""
+    component("keeper")(key=key, data=copy_of(current()))

@@ -1,7 +1,7 @@
 // Follows the slider by looking up a table that Python computed. Python is told only when the slider is released.
-export default function ({ parentElement, data, setStateValue }) {
-  const root = parentElement.querySelector(".rd-root");
-  const state = (root.state ??= {});
+export default function (component) {
+  const { data } = component;
+  const { root, state, send, current } = link(component);
 
   if (state.html !== data.html) {
     const focused = root.matches(":focus-within");
@@ -28,18 +28,14 @@ export default function ({ parentElement, data, setStateValue }) {
     show(step(), slider.value);
   };
   slider.onchange = () => {
-    Object.assign(state, { dragging: false, token: Math.random() });
-    setStateValue("change", { token: state.token, step: step() });
+    state.dragging = false;
+    send({ step: step() });
   };
   slider.onpointerup = () => {
     state.dragging = false;
   };
-  // Arrow keys move the slider here, not the slides.
-  slider.onkeydown = (event) => {
-    if (event.key.startsWith("Arrow")) event.stopPropagation();
-  };
 
-  if (state.dragging || (state.token && state.token !== data.seen)) return;
+  if (state.dragging || !current) return;
   slider.value = data.percent;
   show(data.table.threshold.length - 1, data.percent);
 }

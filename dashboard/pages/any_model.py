@@ -14,9 +14,10 @@ from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.uploads import upload_box
 from riskdesk.dashboard.sections.validation import choose_outcome, explorer_tabs, usable
 from riskdesk.dashboard.visit import current
-from riskdesk.dashboard.widgets import caption, errors_shown, open_tab, pick
+from riskdesk.dashboard.widgets import caption, errors_shown, open_tab, pick, say
 
 SLOT = "predictions"
+_READINGS = {100: "Proportions: 0.80 is 80%", 1: "Percentages: 0.80 is 0.8%"}
 _SCALES = {"file": "as the file says", "share": "from 0 to 1", "percent": "from 0 to 100"}
 
 
@@ -30,8 +31,9 @@ def from_predictions() -> None:
         risks = st.multiselect(
             "Risk columns", table.names, key=f"risks-{upload.number}", width=380, persist_state="session"
         )
-        percent = pick("Risks run", _SCALES, f"percent-{upload.number}", width=200, persist_state="session")
-        focus = pick("In focus", {name: name for name in risks}, width=200) if len(risks) > 1 else None
+        percent = pick("Risks run", _SCALES, f"percent-{upload.number}", width=200)
+        named = {name: name for name in risks}
+        focus = pick("In focus", named, f"focus-{upload.number}", width=200) if len(risks) > 1 else None
     if not (outcome and risks):
         caption("Choose the outcome and at least one column of risks.")
         return
@@ -58,11 +60,26 @@ def from_published_figures() -> None:
             or ""
             for name in ("Sensitivity", "Specificity", "Prevalence")
         }
-    if all(text.strip() for text in typed.values()):
-        figures = [parse_percent(text, name) for name, text in typed.items()]
-        st.html(published_html(*figures))
-    else:
+    if not all(text.strip() for text in typed.values()):
         caption("Type all three as percentages, such as 80 for 0.80.")
+        return
+    figures = [parse_percent(text, name) for name, text in typed.items()]
+    unmarked = [figure <= 0.01 and "%" not in text for figure, text in zip(figures, typed.values(), strict=True)]
+    if all(unmarked):
+        factor = st.radio(
+            "All three are 1 or less. Are they proportions or percentages?",
+            _READINGS,
+            None,
+            _READINGS.__getitem__,
+            "published-scale",
+            persist_state="session",
+        )
+        if factor is None:
+            return
+        figures = [round(factor * figure, 12) for figure in figures]
+    elif any(unmarked[:2]):
+        say("A sensitivity or specificity of 1 or less is read as a percentage. For 0.80, type 80.", "warning")
+    st.html(published_html(*figures))
 
 
 frame("Evaluate any model")

@@ -1,7 +1,5 @@
 """Appraise a paper, with live demonstrations from our own predictions."""
 
-from functools import partial
-
 import streamlit as st
 
 from riskdesk.core.reports import appraisal as paper
@@ -11,11 +9,12 @@ from riskdesk.core.serving.calculator import Calculator
 from riskdesk.core.serving.evidence import evidence_of
 from riskdesk.core.studies import all_studies, appraisal_of
 from riskdesk.dashboard.frame import frame, heading
+from riskdesk.dashboard.sections.checklist import checklist
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
 from riskdesk.dashboard.sections.exhibits import show, show_all
-from riskdesk.dashboard.sections.files import files_menu
+from riskdesk.dashboard.sections.files import files_menu, recalibration_banner
 from riskdesk.dashboard.visit import current
-from riskdesk.dashboard.widgets import bound, caption, errors_shown, open_tab
+from riskdesk.dashboard.widgets import caption, errors_shown, open_tab
 
 
 def appraise(calculator: Calculator) -> None:
@@ -47,21 +46,6 @@ def demonstrate(calculator: Calculator) -> None:
             show_all([robustness.predictor_sets(Calculator.open(study))])
 
 
-def checklist(calculator: Calculator) -> None:
-    notes = current().case().notes
-    caption(f"{paper.CHECKLIST_CREDIT} Your notes are saved with the case, and go into the slides and the report.")
-    for topic, question in paper.CHECKLIST.items():
-        bound(
-            st.text_area,
-            f"**{topic}.** {question}",
-            notes.get(topic, ""),
-            partial(notes.__setitem__, topic),
-            f"note-{topic}",
-            height=68,
-            max_chars=600,
-        )
-
-
 def compare(calculator: Calculator) -> None:
     papers = []
     for study in all_studies().values():
@@ -81,7 +65,13 @@ heading(
 with errors_shown():
     chosen = choose_model()
     files_menu(chosen)
-    tabs = {"Appraisal": appraise, "Demonstrations": demonstrate, "Checklist": checklist, "All the papers": compare}
+    recalibration_banner(chosen)
+    tabs = {
+        "Appraisal": appraise,
+        "Demonstrations": demonstrate,
+        "Checklist": lambda _: checklist(),
+        "All the papers": compare,
+    }
     name, tab = open_tab("club-tabs", list(tabs))
     with tab:
         tabs[name](chosen)

@@ -6,8 +6,13 @@ from functools import partial
 import streamlit as st
 
 from riskdesk.core.reports.markup import stamp_html, tag
+from riskdesk.core.reports.talk import worked_example
+from riskdesk.core.serving.answer import Answer
 from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.evidence import evidence_of, stamp_of
+from riskdesk.core.serving.case import Case
+from riskdesk.core.serving.evidence import stamp_of
+from riskdesk.core.serving.in_use import evidence_in_use
+from riskdesk.dashboard.components import mount
 from riskdesk.dashboard.frame import frame
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
 from riskdesk.dashboard.sections.exhibits import show
@@ -18,34 +23,49 @@ from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import errors_shown
 
 
-def go(step: int, slides: int) -> None:
-    visit = current()
-    visit.slide = min(max(visit.slide + step, 0), slides - 1)
+def go(slide: int) -> None:
+    current().slide = slide
+
+
+def patient_slide(calculator: Calculator) -> None:
+    """With no patient typed, an invented one stands in. They never reach the calculator's own form."""
+    visit, stand_in = current(), None
+    if Answer(calculator, visit.case().entries).empty and (example := worked_example(calculator)):
+        stand_in = visit.stand_ins.setdefault(visit.study, Case(visit.study))
+        if Answer(calculator, stand_in.entries).empty:
+            visit.replace_patient(stand_in, example[1].entries)
+    who = "An invented patient" if stand_in else "The patient in the calculator"
+    st.html(tag("h2", f"{who}: change any value", "rd-title"))
+    patient_tab(calculator, projector=True, stand_in=stand_in)
 
 
 def present(calculator: Calculator) -> None:
     visit = current()
     case = visit.case()
     talk = talk_for(calculator, case, with_patient=False)
-    exhibits = visit.keep("talk", (calculator, talk.threshold, repr(case.notes)), talk.exhibits)
+    exhibits = visit.keep("talk", (calculator, talk.threshold, talk.prevalence, repr(case.notes)), talk.exhibits)
     live: dict[str, Callable[[], None]] = {
-        "thresholds": lambda: threshold_tab(evidence_of(calculator), case.threshold, projector=True),
-        "waterfall": lambda: patient_tab(calculator, projector=True),
+        "thresholds": lambda: threshold_tab(evidence_in_use(calculator), case.threshold, projector=True),
+        "waterfall": lambda: patient_slide(calculator),
     }
-    go(0, len(exhibits))
-    exhibit = exhibits[visit.slide]
+    slide = visit.slide = min(max(visit.slide, 0), len(exhibits) - 1)
+    exhibit = exhibits[slide]
+    mount("presenter", "keys", {"slide": slide, "slides": len(exhibits)}, lambda change: go(change["slide"]))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Back", on_click=go, args=(-1, len(exhibits)), shortcut="Left")
-        st.button("Next", on_click=go, args=(1, len(exhibits)), shortcut="Right")
+        st.button("Back", on_click=lambda: go(visit.slide - 1))
+        st.button("Next", on_click=lambda: go(visit.slide + 1))
         st.html(
             stamp_html(stamp_of(calculator))
-            + tag("span", f"{visit.slide + 1} of {len(exhibits)} · {calculator.study.title}", "rd-caption")
+            + tag("span", f"{slide + 1} of {len(exhibits)} · {calculator.study.title}", "rd-caption")
         )
         if exhibit.key != "thresholds":
             st.html(tag("span", "Threshold, %", "rd-caption"), width="content")
             threshold_box(case.threshold, talk.threshold, label_visibility="collapsed")
-    threshold_error()
-    with st.container(key="projector"):
+        with st.container(key="leave", width="content"):
+            st.page_link("pages/journal_club.py", label="Exit (Esc)")
+    if exhibit.key != "thresholds":
+        threshold_error()
+    with st.container(key="projector", height="stretch"):
         live.get(exhibit.key, partial(show, exhibit, projector=True))()
 
 

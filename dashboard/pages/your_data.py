@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import streamlit as st
 
 from riskdesk.core import api
+from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.clinical.values import Array
 from riskdesk.core.data.cohort import Cohort
 from riskdesk.core.data.headers import patient_glossary
@@ -15,6 +17,8 @@ from riskdesk.core.reports.markup import tag
 from riskdesk.core.serving import lists, local, validation
 from riskdesk.core.serving.calculator import Calculator
 from riskdesk.core.serving.evidence import Track
+from riskdesk.core.serving.in_use import label_in_use
+from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
 from riskdesk.dashboard.sections.exhibits import show, show_all
@@ -38,19 +42,22 @@ def recalibration_tab(calculator: Calculator, cohort: Cohort, events: Array, out
         (False, True),
         format_func=lambda both: "Intercept and slope" if both else "Intercept",
         horizontal=True,
+        key="with-slope",
+        persist_state="session",
     )
     fit = local.recalibrate(original, evidence.truth, evidence.risk, with_slope)
     say(fit.description, "note" if fit.helps else "warning")
     with st.container(horizontal=True):
         st.button("Use in the calculator", on_click=use_recalibration, args=(current().case(), fit))
-        st.download_button(
-            "Save as JSON", fit.to_json, f"{fit.study}-recalibration.json", "application/json", on_click="ignore"
-        )
-    corrected = Track("Recalibrated", fit.shift(original).risk(evidence.risk))
-    after = calibration(
-        replace(evidence, tracks={evidence.model: corrected}, source="Your file, recalibrated to these same rows")
-    )
+        download("Save as JSON", fit.to_json, file_name(original, "-recalibration.json"))
+    corrected = Track(label_in_use(fit.apply(original)), fit.shift(original).risk(evidence.risk))
+    after = calibration(replace(evidence, tracks={evidence.model: corrected}, source=validation.SAME_ROWS))
     show_all([calibration(evidence), replace(after, key="recalibrated")])
+
+
+def _template(calculator: Calculator) -> bytes:
+    headers = (f"{key} ({unit})" if (unit := CATALOG[key].unit.name) else key for key in calculator.fields)
+    return csv_bytes(pd.DataFrame(columns=list(headers)))
 
 
 def page() -> None:
@@ -60,9 +67,7 @@ def page() -> None:
     upload = upload_box(SLOT, "A patient list: one row for each person, up to 100 MB")
     if upload is None:
         with st.container(horizontal=True):
-            st.download_button(
-                "Download a template", csv_bytes(api.template(calculator)), "template.csv", on_click="ignore"
-            )
+            download("Download a template", lambda: _template(calculator), file_name(calculator, "-template.csv"))
             st.button(
                 "Use invented patients",
                 on_click=put,

@@ -19,7 +19,7 @@ def choose_study() -> None:
         "Study",
         {key: study.title for key, study in all_studies().items()},
         visit.study,
-        partial(setattr, visit, "study"),
+        visit.turn_to,
     )
 
 
@@ -77,4 +77,10 @@ def choose_model() -> Calculator:
                 record.levels[-1]: record.levels[-1]
             }
             select("Risk of", levels, record.levels[calculator.cut], partial(setattr, case, "level"))
-    return case.recalibrated(calculator)
+    try:
+        return case.recalibrated(calculator)
+    except InputError as error:
+        # The server can be restarted with retrained models while the tab stays open.
+        say(f"{error} It is no longer in use.", "warning")
+        case.recalibration = None
+        return calculator

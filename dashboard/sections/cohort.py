@@ -8,7 +8,7 @@ from riskdesk.core.reports.robustness import against_logistic
 from riskdesk.core.serving.calculator import Calculator
 from riskdesk.core.studies import appraisal_of
 from riskdesk.dashboard.sections.exhibits import show, show_all
-from riskdesk.dashboard.widgets import pick
+from riskdesk.dashboard.widgets import pick, pick_view
 
 _VIEWS = ("The paper and ours", "Participants", "Baseline table", "Model card")
 
@@ -16,7 +16,8 @@ _VIEWS = ("The paper and ours", "Participants", "Baseline table", "Model card")
 @st.fragment
 def cohort_tab(calculator: Calculator) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
-    view = controls.segmented_control("View", _VIEWS, default=_VIEWS[0], required=True, wrap=True, key="cohort-view")
+    with controls:
+        view = pick_view(_VIEWS, "cohort-view")
     if view == _VIEWS[0]:
         show_all(
             [
@@ -29,7 +30,7 @@ def cohort_tab(calculator: Calculator) -> None:
         show_all([cohort.flow(calculator), cohort.missingness(calculator)])
     elif view == _VIEWS[2]:
         with controls:
-            comparison = pick("Groups", cohort.comparisons_of(calculator), width=330)
+            comparison = pick("Groups", cohort.comparisons_of(calculator), f"groups-{calculator.study.key}", width=330)
         show(cohort.baseline(calculator, comparison))
     else:
         show_all([cohort.model_card(calculator), cohort.methods(calculator)])

@@ -7,7 +7,7 @@ from riskdesk.core.reports.drivers import Drivers, groups_of
 from riskdesk.core.reports.selection import selection_exhibits
 from riskdesk.core.serving.calculator import Calculator
 from riskdesk.dashboard.sections.exhibits import show, show_all
-from riskdesk.dashboard.widgets import pick, say
+from riskdesk.dashboard.widgets import pick, pick_view, say
 
 _VIEWS = ("Overall", "One variable", "How predictors were selected")
 
@@ -15,7 +15,8 @@ _VIEWS = ("Overall", "One variable", "How predictors were selected")
 @st.fragment
 def drivers_tab(calculator: Calculator) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
-    view = controls.segmented_control("View", _VIEWS, default=_VIEWS[0], required=True, wrap=True, key="drivers-view")
+    with controls:
+        view = pick_view(_VIEWS, "drivers-view")
     if view == _VIEWS[2]:
         show_all(exhibits := selection_exhibits(calculator))
         if not exhibits:
@@ -24,10 +25,11 @@ def drivers_tab(calculator: Calculator) -> None:
                 "shows it."
             )
         return
+    study = calculator.study.key
     with controls:
-        drivers = Drivers(calculator, pick("People", groups_of(calculator), width=300))
+        drivers = Drivers(calculator, pick("People", groups_of(calculator), f"drivers-people-{study}", width=300))
         key = (
-            pick("Variable", {key: CATALOG[key].label for key in drivers.variables}, width=260)
+            pick("Variable", {key: CATALOG[key].label for key in drivers.variables}, f"variable-{study}", width=260)
             if view == _VIEWS[1]
             else None
         )

@@ -1,50 +1,46 @@
 """Drawing exhibits on a page."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Callable, Iterable
+from typing import Literal
 
 import streamlit as st
 
 from riskdesk.core.reports.exhibit import Exhibit
 from riskdesk.core.reports.figures import plotly_config, plotly_figure
 from riskdesk.core.reports.markup import body_html, heading_html
+from riskdesk.dashboard.downloads import download
 from riskdesk.dashboard.visit import current
 
 
 def _table_file(exhibit: Exhibit) -> bytes:
     from riskdesk.core.data.spreadsheet import csv_bytes
+    from riskdesk.core.reports.saved_table import saved_table
 
-    assert exhibit.table is not None
-    return csv_bytes(exhibit.table.assign(source=f"{exhibit.stamp} {exhibit.source}".strip()))
+    return csv_bytes(saved_table(exhibit))
+
+
+def table_download(label: str, key: str, make: Callable[[], Exhibit]) -> None:
+    download(label, lambda: _table_file(make()), f"{key}.csv", f"table-{key}", type="tertiary")
 
 
 def show(exhibit: Exhibit | None, projector: bool = False) -> None:
     if exhibit is None:
         return
-    with st.container(gap=None):
+    height: Literal["stretch", "content"] = "stretch" if projector and exhibit.chart else "content"
+    with st.container(gap=None, height=height):
         if exhibit.chart:
             st.html(heading_html(exhibit))
             figure, config = (
-                plotly_figure(exhibit, 1.55 if projector else 1),
+                plotly_figure(exhibit, 1.35 if projector else 1),
                 plotly_config(exhibit, current().image_format),
             )
-            st.plotly_chart(
-                figure, config=config, key=f"figure-{exhibit.key}", alt=f"{exhibit.title}. {exhibit.caption}"
-            )
+            alt = f"{exhibit.title}. {exhibit.caption}"
+            st.plotly_chart(figure, height=height, config=config, key=f"figure-{exhibit.key}", alt=alt)
             st.html(body_html(exhibit))
         else:
             st.html(heading_html(exhibit) + body_html(exhibit))
         if exhibit.table is not None and not projector:
-            name = f"{exhibit.key}.csv"
-            st.download_button(
-                "Download table",
-                partial(_table_file, exhibit),
-                name,
-                "text/csv",
-                f"table-{exhibit.key}",
-                on_click="ignore",
-                type="tertiary",
-            )
+            table_download("Download table", exhibit.key, lambda: exhibit)
 
 
 def show_all(exhibits: Iterable[Exhibit | None]) -> None:

@@ -1,5 +1,6 @@
 """The sidebar's files: saving and loading a case or a recalibration, and exporting a talk."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,8 @@ from riskdesk.core.serving.calculator import Calculator
 from riskdesk.core.serving.case import Case
 from riskdesk.core.serving.local import LocalFit
 from riskdesk.core.studies import appraisal_of, find_study
+from riskdesk.dashboard.downloads import download, file_name
+from riskdesk.dashboard.retention import take_upload
 from riskdesk.dashboard.visit import Visit, current
 from riskdesk.dashboard.widgets import bound, say, select
 
@@ -25,66 +28,65 @@ def talk_for(calculator: Calculator, case: Case, with_patient: bool) -> "Talk":
 
     answer = Answer(calculator, case.entries)
     patient = answer if with_patient and not answer.empty else None
-    return Talk(calculator, appraisal_of(calculator.study), case.threshold.for_model(calculator), patient, case.notes)
+    threshold, appraisal = case.threshold, appraisal_of(calculator.study)
+    return Talk(calculator, appraisal, threshold.for_model(calculator), patient, case.notes, threshold.prevalence)
 
 
 def _export(suffix: str, calculator: Calculator, case: Case, visit: Visit) -> bytes:
-    """Runs at the click, so it has the latest threshold and patient."""
     from riskdesk.core.reports.talk import FORMATS
 
     return FORMATS[suffix](talk_for(calculator, case, visit.export_patient))
 
 
+def _check_fits(study: str, fit: LocalFit) -> None:
+    choices = (fit.cohort, fit.arm, fit.model, fit.level) if fit.study == study else ()
+    fit.apply(Calculator.open(find_study(study), *choices))
+
+
 def use_recalibration(case: Case, fit: LocalFit) -> None:
-    fit.apply(
-        Calculator.open(
-            find_study(case.study), *((fit.cohort, fit.arm, fit.model, fit.level) if fit.study == case.study else ())
-        )
-    )
+    _check_fits(case.study, fit)
     case.recalibration, case.cohort, case.arm, case.model, case.level = fit, fit.cohort, fit.arm, fit.model, fit.level
 
 
 def _load_case(visit: Visit, data: bytes) -> None:
-    case = Case.from_json(data)
+    """A recalibration, a prevalence and notes are not about one patient, so they stay unless the file has its own."""
+    case, before = Case.from_json(data), visit.case()
     if case.study != visit.study:
         raise InputError(f'This case is for "{find_study(case.study).title}". Load it on that study\'s page.')
     if case.recalibration:
-        case.recalibration.apply(
-            Calculator.open(
-                find_study(case.study),
-                *(getattr(case.recalibration, part) for part in ("cohort", "arm", "model", "level")),
-            )
-        )
+        _check_fits(case.study, case.recalibration)
+    else:
+        case.recalibration = before.recalibration
+    if case.threshold.prevalence is None:
+        case.threshold.prevalence = before.threshold.prevalence
+    case.notes = before.notes | {topic: text for topic, text in case.notes.items() if text.strip()}
     visit.cases[case.study] = case
     visit.replace_patient(case, case.entries)
 
 
-def _load(key: str, visit: Visit) -> None:
+def _load_recalibration(visit: Visit, data: bytes) -> None:
+    use_recalibration(visit.case(), LocalFit.from_json(data))
+
+
+def _load(key: str, visit: Visit, use: Callable[[Visit, bytes], None]) -> None:
     """A fresh key empties the box afterwards, so that the same file can be loaded again."""
     st.session_state["loads"] = st.session_state.get("loads", 0) + 1
-    data = st.session_state[key].getvalue()
-    try:
-        if key.startswith("case"):
-            _load_case(visit, data)
-        else:
-            use_recalibration(visit.case(), LocalFit.from_json(data))
-    except RiskdeskError as error:
-        st.session_state["load-error"] = str(error)
+    if file := take_upload(key):
+        name, data = file
+        try:
+            use(visit, data)
+        except RiskdeskError as error:
+            visit.errors.append(f"{name} was not loaded. {error}")
 
 
 def files_menu(calculator: Calculator) -> None:
     visit = current()
     case = visit.case()
     with st.sidebar:
-        with st.container(horizontal=True, gap="xsmall"):
-            for suffix, label in _EXPORTS.items():
-                st.download_button(
-                    label,
-                    partial(_export, suffix, calculator, case, visit),
-                    f"{case.study}{suffix}",
-                    on_click="ignore",
-                    width="stretch",
-                )
+        for column, (suffix, label) in zip(st.columns(len(_EXPORTS), gap="xsmall"), _EXPORTS.items(), strict=True):
+            with column:
+                export = partial(_export, suffix, calculator, case, visit)
+                download(label, export, file_name(calculator, suffix), width="stretch")
         bound(
             st.checkbox,
             "Put the typed patient in them",
@@ -93,13 +95,11 @@ def files_menu(calculator: Calculator) -> None:
         )
         with (menu := st.expander("Save and load", key="files", on_change="rerun")):
             if menu.open:
-                st.download_button(
-                    "Save this case", case.to_json, f"{case.study}-case.json", "application/json", on_click="ignore"
-                )
-                for kind in ("case", "recalibration"):
+                download("Save this case", case.to_json, f"{case.study}-case.json")
+                for kind, use in {"case": _load_case, "recalibration": _load_recalibration}.items():
                     key = f"{kind}-{st.session_state.get('loads', 0)}"
                     st.file_uploader(
-                        f"Load a {kind}", "json", key=key, on_change=_load, args=(key, visit), max_upload_size=1
+                        f"Load a {kind}", "json", key=key, on_change=_load, args=(key, visit, use), max_upload_size=1
                     )
                 formats = {"png": "PNG, 1920 × 1080", "svg": "SVG"}
                 select(
@@ -108,8 +108,6 @@ def files_menu(calculator: Calculator) -> None:
                     visit.image_format,
                     partial(setattr, visit, "image_format"),
                 )
-        if error := st.session_state.pop("load-error", None):
-            say(error, "error")
 
 
 def recalibration_banner(calculator: Calculator) -> None:
@@ -121,8 +119,9 @@ def recalibration_banner(calculator: Calculator) -> None:
             say(
                 f"A local recalibration is in use for patients and lists (fitted to {case.recalibration.n:,} people, "
                 f"{case.recalibration.events:,} events). "
-                "The threshold is the same number, so it now flags different people. The bundled cohort's figures, "
-                "such as its sensitivity, still describe the original model.",
+                "A rule's threshold moves with the risks, so it flags the same people; a typed one stays as typed. "
+                "A study's Performance and Drivers tabs still describe the original model, at the threshold that "
+                "flags the same people.",
                 "warning",
             )
         else:

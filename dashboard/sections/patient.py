@@ -14,6 +14,7 @@ from riskdesk.core.serving.answer import Answer
 from riskdesk.core.serving.calculator import Calculator
 from riskdesk.core.serving.case import Case
 from riskdesk.dashboard.components import mount
+from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.sections.exhibits import show, show_all
 from riskdesk.dashboard.sections.form import derived_texts, form_html, problem_texts
 from riskdesk.dashboard.visit import Visit, current
@@ -31,9 +32,10 @@ def _toggle_pin(case: Case) -> None:
     case.pinned = {} if case.pinned else dict(case.entries)
 
 
-def patient_tab(calculator: Calculator, projector: bool = False) -> None:
+def patient_tab(calculator: Calculator, projector: bool = False, stand_in: Case | None = None) -> None:
+    """A `stand_in` is shown and edited in place of the visitor's own patient."""
     visit, levels, level = current(), calculator.record.levels, None
-    case = visit.case()
+    case = stand_in or visit.case()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
         st.html(tag("span", "Invented:", "rd-caption"), width="content")
         for name, values in calculator.study.examples.items():
@@ -44,20 +46,20 @@ def patient_tab(calculator: Calculator, projector: bool = False) -> None:
         bound(st.toggle, "Group related", visit.grouped, partial(setattr, visit, "grouped"))
         if len(levels) > 2:
             targets = {-1: "Explain the risk"} | {number: f"Explain: {name}" for number, name in enumerate(levels)}
-            chosen = pick("What to explain", targets, label_visibility="collapsed", width=175)
+            chosen = pick("What to explain", targets, f"explain-{case.study}", label_visibility="collapsed", width=175)
             level = None if chosen < 0 else chosen
-    _live(calculator, level, projector)
+    _live(calculator, case, level, projector)
 
 
 @st.fragment
-def _live(calculator: Calculator, level: int | None, projector: bool) -> None:
+def _live(calculator: Calculator, case: Case, level: int | None, projector: bool) -> None:
     """A keystroke reruns only this."""
     visit = current()
-    case = visit.case()
+    threshold = visit.case().threshold
     with errors_shown():
         answer, pinned = Answer(calculator, case.entries), Answer(calculator, case.pinned) if case.pinned else None
         # An empty form needs neither the model nor its predictions, so the page opens without them.
-        display = Display(0 if answer.empty else case.threshold.for_model(calculator), visit.si, visit.grouped, level)
+        display = Display(0 if answer.empty else threshold.for_model(calculator), visit.si, visit.grouped, level)
         leading = int(bool(calculator.study.rule and calculator.study.rule.leads))
         data = {
             "generation": visit.generation,
@@ -70,7 +72,7 @@ def _live(calculator: Calculator, level: int | None, projector: bool) -> None:
             "problems": problem_texts(answer),
             "derived": derived_texts(answer, visit.si),
         }
-        mount("patient", f"patient-{case.study}", data, partial(_receive, visit, case))
+        mount("patient", f"patient-{case.study}-{case is visit.case()}", data, partial(_receive, visit, case))
         with (panel := st.expander("What if one input were different?", key="what-if", on_change="rerun")):
             if panel.open:
                 _what_if(answer, pinned, display)
@@ -95,7 +97,6 @@ def _what_if(answer: Answer, pinned: Answer | None, display: Display) -> None:
         {key: CATALOG[key].label for key in answer.adjustable},
         f"vary-{answer.calculator.study.key}",
         width=300,
-        persist_state="session",
     )
     others = {"Pinned case": pinned} if pinned and pinned.risk is not None and key in pinned.adjustable else {}
     show(exhibits.what_if({"This patient": answer, **others}, key, display.threshold, display.si))
@@ -106,13 +107,7 @@ def _take_away(answer: Answer, display: Display) -> None:
         caption("This needs a patient with a result.")
         return
     st.code(note_line(answer, display), language=None, wrap_lines=True)
-    st.download_button(
-        "One-page summary",
-        partial(summary_page, answer, display),
-        "patient-summary.html",
-        "text/html",
-        on_click="ignore",
-    )
+    download("One-page summary", partial(summary_page, answer, display), file_name(answer.calculator, "-summary.html"))
     if answer.risk is not None:
         explanation = answer.explanation(
             None if display.level is None else [display.level], display.grouped, display.si
@@ -120,6 +115,6 @@ def _take_away(answer: Answer, display: Display) -> None:
         show_all(
             [
                 exhibits.waterfall(answer.calculator, explanation, threshold=display.threshold, level=display.level),
-                exhibits.force(answer.calculator, explanation),
+                exhibits.force(answer.calculator, explanation, display.level),
             ]
         )

@@ -7,25 +7,26 @@ import streamlit as st
 
 from riskdesk.core.reports import calibration, decisions, discrimination, levels, robustness
 from riskdesk.core.reports.exhibit import Exhibit
+from riskdesk.core.reports.wording import threshold_text
 from riskdesk.core.serving.calculator import Calculator
 from riskdesk.core.serving.case import Threshold
 from riskdesk.core.serving.evidence import ROLES, Evidence, evidence_of, roles_of
+from riskdesk.core.serving.in_use import original_threshold
 from riskdesk.core.stats.discrimination import has_both
 from riskdesk.dashboard.sections.exhibits import show_all
-from riskdesk.dashboard.widgets import pick, say
+from riskdesk.dashboard.visit import current
+from riskdesk.dashboard.widgets import pick, pick_view, say
 
 View = Callable[[Evidence], Iterable[Exhibit | None]]
 
 
-def _each_model(evidence: Evidence, threshold: Threshold, calculator: Calculator | None) -> Exhibit:
+def _each_model(evidence: Evidence, threshold: Threshold, value: float, calculator: Calculator | None) -> Exhibit:
     if calculator and threshold.value is None:
         own = {key: threshold.for_model(replace(calculator, model=key, shift=None)) for key in evidence.models}
         return decisions.bootstrap_table(
             evidence, own, "Each model's threshold was fixed on its own training predictions."
         )
-    return decisions.bootstrap_table(
-        evidence, dict.fromkeys(evidence.models, threshold.on(evidence)), "One threshold for every model."
-    )
+    return decisions.bootstrap_table(evidence, dict.fromkeys(evidence.models, value), "One threshold for every model.")
 
 
 def shared_views(threshold: Threshold, value: float, calculator: Calculator | None = None) -> dict[str, View]:
@@ -49,24 +50,24 @@ def shared_views(threshold: Threshold, value: float, calculator: Calculator | No
             calibration.every_calibration(e),
         ),
         "Decisions": lambda e: (
-            decisions.decision_curve(e, value),
+            decisions.decision_curve(e, value, threshold.prevalence),
             decisions.distribution(e, value),
             decisions.trade_off(e, value),
             decisions.risk_scatter(e, value),
         ),
-        "All metrics": lambda e: (_each_model(e, threshold, calculator),),
+        "All metrics": lambda e: (_each_model(e, threshold, value, calculator),),
         "Subgroups": lambda e: (discrimination.subgroups(e, value), discrimination.event_rates(e)),
     }
 
 
-def _sliced(evidence: Evidence) -> Evidence:
+def _sliced(evidence: Evidence, key: str) -> Evidence:
     parts = {
         f"{label}: {level}": rows
         for label, found in evidence.subgroups.items()
         for level, rows in found.items()
         if has_both(evidence.truth[rows])
     }
-    among = st.selectbox("People", ["Everyone", *parts], width=215) if parts else "Everyone"
+    among = pick("People", {name: name for name in ("Everyone", *parts)}, key, width=215) if parts else "Everyone"
     return evidence.take(parts[among], among) if among in parts else evidence
 
 
@@ -78,14 +79,13 @@ def performance_views(
     """`views` follow the choice of rows and people; `whole` are about the study as a whole."""
     names, controls = [*views, *(whole or ())], st.container(horizontal=True, vertical_alignment="bottom")
     key = "performance-view" if whole else "own-performance-view"
-    name = controls.segmented_control(
-        "View", names, default=names[0], required=True, wrap=True, key=key, persist_state="session"
-    )
+    with controls:
+        name = pick_view(names, key)
     if whole and name in whole:
         show_all(whole[name]())
         return
     with controls:
-        evidence = _sliced(evidence_for())
+        evidence = _sliced(evidence_for(), f"{key}-people-{current().study}")
     if min(evidence.truth.sum(), (~evidence.truth).sum()) < discrimination.FEW_EVENTS:
         say(
             f"There are under {discrimination.FEW_EVENTS} events or non-events here, so every figure is imprecise.",
@@ -111,7 +111,15 @@ def _robustness(calculator: Calculator) -> Iterable[Exhibit | None]:
 @st.fragment
 def performance_tab(calculator: Calculator, threshold: Threshold) -> None:
     names = calculator.record.levels
-    views = shared_views(threshold, threshold.on(evidence_of(calculator)), calculator)
+    in_use = threshold.for_model(calculator)
+    original = original_threshold(calculator, in_use)
+    if calculator.shift:
+        say(
+            f"These figures are for the original model. Its {threshold_text(original)} flags the same people as "
+            f"{threshold_text(in_use)} after your recalibration."
+        )
+    views = shared_views(threshold, original, calculator)
+    roles = {role: ROLES[role] for role in roles_of(calculator)}
     if len(calculator.study.levels) > 2:
         views["Levels"] = lambda e: (
             levels.level_metrics(e),
@@ -119,7 +127,7 @@ def performance_tab(calculator: Calculator, threshold: Threshold) -> None:
             levels.every_confusion(e, names),
         )
     performance_views(
-        lambda: evidence_of(calculator, pick("Rows", {role: ROLES[role] for role in roles_of(calculator)}, width=215)),
+        lambda: evidence_of(calculator, pick("Rows", roles, f"rows-{calculator.study.key}", width=215)),
         views,
         {"Robustness": lambda: _robustness(calculator)},
     )

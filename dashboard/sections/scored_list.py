@@ -11,21 +11,26 @@ from riskdesk.core.data.intake import entries_of_row
 from riskdesk.core.data.matching import Match
 from riskdesk.core.data.spreadsheet import EXCEL_ROWS, WRITERS
 from riskdesk.core.data.table import Table
-from riskdesk.core.reports.wording import risk_text
+from riskdesk.core.reports.wording import risk_text, subject_of
 from riskdesk.core.serving import lists
 from riskdesk.core.serving.answer import Answer
 from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.serving.evidence import stamp_of
+from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.frame import page_of
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import caption, say
 
 _SHOWN_ROWS = 100
+_UNITS = "risk, baseline, p_ and shap_ columns are on a scale of 0 to 1; drivers are in percentage points"
 
 
 def _file(suffix: str, calculator: Calculator, table: Table, cohort: Cohort) -> bytes:
-    return WRITERS[suffix](
-        lists.beside_input(lists.as_written(table), lists.result_columns(calculator, cohort, explain=True))
+    about = f"{stamp_of(calculator)} {subject_of(calculator)}; trained on {calculator.setting.label}".strip()
+    results = lists.result_columns(calculator, cohort, explain=True).assign(
+        model_and_outcome=about, result_units=_UNITS
     )
+    return WRITERS[suffix](lists.beside_input(lists.as_written(table), results))
 
 
 @st.fragment
@@ -40,13 +45,8 @@ def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for suffix, label in {".csv": "Download CSV", ".xlsx": "Download Excel"}.items():
             too_long = suffix == ".xlsx" and rows > EXCEL_ROWS
-            st.download_button(
-                label,
-                partial(_file, suffix, calculator, table, cohort),
-                f"scored{suffix}",
-                on_click="ignore",
-                disabled=too_long,
-            )
+            make = partial(_file, suffix, calculator, table, cohort)
+            download(label, make, file_name(calculator, f"-scored{suffix}"), disabled=too_long)
         typed = st.selectbox(
             "Row", range(1, min(rows, _SHOWN_ROWS) + 1), width=110, accept_new_options=rows > _SHOWN_ROWS
         )

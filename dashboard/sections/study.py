@@ -8,8 +8,10 @@ import streamlit as st
 from riskdesk.core.reports.markup import message, stamp_html, tag
 from riskdesk.core.reports.wording import PURPOSE, training_size
 from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.evidence import evidence_of, stamp_of
+from riskdesk.core.serving.evidence import stamp_of
+from riskdesk.core.serving.in_use import evidence_in_use
 from riskdesk.core.studies import find_study
+from riskdesk.dashboard.components import send_copy
 from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.chooser import choose_model
 from riskdesk.dashboard.sections.files import files_menu, recalibration_banner
@@ -40,7 +42,7 @@ def _evidence_tab(name: str, calculator: Calculator) -> None:
 
     threshold = current().case().threshold
     tabs: dict[str, Callable[[], None]] = {
-        "Threshold": lambda: threshold_tab(evidence_of(calculator), threshold),
+        "Threshold": lambda: threshold_tab(evidence_in_use(calculator), threshold),
         "Performance": lambda: performance_tab(calculator, threshold),
         "Drivers": lambda: drivers_tab(calculator),
         "Cohort and paper": lambda: cohort_tab(calculator),
@@ -51,13 +53,16 @@ def _evidence_tab(name: str, calculator: Calculator) -> None:
 def study_page(key: str, own_panel: Mapping[str, Panel] | None = None) -> None:
     study = find_study(key)
     frame(study.title)
-    current().study = key
+    current().turn_to(key)
     heading(study.title)
     with errors_shown():
         calculator = choose_model()
-        files_menu(calculator)
         introduce(calculator)
         panels = {"Patient": patient_tab, **(own_panel or {})}
         name, tab = open_tab(f"tabs-{key}", (*panels, "Threshold", "Performance", "Drivers", "Cohort and paper"))
-        with tab:
+        with tab, errors_shown():
             panels[name](calculator) if name in panels else _evidence_tab(name, calculator)
+        # After the panel, which may have put values in the form.
+        files_menu(calculator)
+    with st.container(key="unseen-end"):
+        send_copy("copy-at-end")

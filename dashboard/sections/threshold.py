@@ -6,44 +6,69 @@ from typing import Any
 
 import streamlit as st
 
+from riskdesk.core.clinical.variable import number_text
 from riskdesk.core.data.cells import parse_number
 from riskdesk.core.errors import InputError
 from riskdesk.core.reports import decisions
-from riskdesk.core.reports.explorer import download_table, explorer_data
+from riskdesk.core.reports.explorer import every_threshold, explorer_data
 from riskdesk.core.reports.wording import threshold_text
 from riskdesk.core.serving.case import Threshold, parse_percent
 from riskdesk.core.serving.evidence import Evidence
-from riskdesk.core.stats.thresholds import GRID, harm_benefit_threshold
+from riskdesk.core.stats.thresholds import GRID, false_alarms_worth, harm_benefit_threshold
 from riskdesk.dashboard.components import mount
-from riskdesk.dashboard.sections.exhibits import show
-from riskdesk.dashboard.visit import current
-from riskdesk.dashboard.widgets import bound, errors_shown, say, select
+from riskdesk.dashboard.sections.exhibits import show, table_download
+from riskdesk.dashboard.widgets import bound, caption, say, select
 
 _BY_HAND = "by hand"
 
 
-def _set(threshold: Threshold, parse: Callable[[str], float], text: str) -> None:
+def _box(label: str, text: str, store: Callable[[str], None], **options: Any) -> None:
+    def typed(text: str) -> None:
+        try:
+            store(text.strip())
+        except InputError as error:
+            st.session_state["threshold-error"] = f"{error} Nothing was changed."
+        # Leaving the box by tapping a tab or a button comes as one request, which would run only this fragment.
+        st.rerun()
+
+    bound(st.text_input, label, text, typed, **options)
+
+
+def _percent_text(share: float | None) -> str:
+    return "" if share is None else threshold_text(share).removesuffix("%")
+
+
+def _set_ratio(threshold: Threshold, text: str) -> None:
     try:
-        threshold.value = parse(text)
+        ratio = parse_number(text)
     except InputError as error:
-        st.session_state["threshold-error"] = f"{error} The threshold is unchanged."
-
-
-def _from_ratio(text: str) -> float:
-    ratio = parse_number(text.strip())
+        raise InputError(f"False alarms: {error}.") from None
     if ratio <= 0:
         raise InputError("The number of false alarms must be above 0.")
-    return round(harm_benefit_threshold(ratio), 5)
+    threshold.set_value(harm_benefit_threshold(ratio))
 
 
-def _use_rule(threshold: Threshold, rule: str) -> None:
-    if rule != _BY_HAND:
-        threshold.value, threshold.rule = None, rule
+def _set_target(threshold: Threshold, text: str) -> None:
+    target = parse_percent(text, "The target sensitivity") if text else None
+    if target is not None and target <= 0.01:
+        raise InputError("Give the target sensitivity as a percentage above 1, such as 90.")
+    threshold.set_sensitivity(target)
+
+
+def _set_prevalence(threshold: Threshold, text: str) -> None:
+    threshold.prevalence = parse_percent(text, "Local prevalence") if text else None
+
+
+def _use_rule(threshold: Threshold, in_use: str, rule: str) -> None:
+    if rule != in_use:
+        threshold.set_rule(rule)
 
 
 def threshold_box(threshold: Threshold, value: float, **options: Any) -> None:
-    typed = partial(_set, threshold, partial(parse_percent, name="The threshold"))
-    bound(st.text_input, "Threshold, %", threshold_text(value).removesuffix("%"), typed, width=110, **options)
+    def store(text: str) -> None:
+        threshold.set_value(parse_percent(text, "The threshold"))
+
+    _box("Threshold, %", _percent_text(value), store, width=110, **options)
 
 
 def threshold_error() -> None:
@@ -51,60 +76,50 @@ def threshold_error() -> None:
         say(error, "error")
 
 
-def _controls(evidence: Evidence, threshold: Threshold) -> str:
+def _controls(evidence: Evidence, threshold: Threshold, value: float) -> None:
     rules = {rule.key: rule.label for rule in evidence.rules}
-    in_use = (
-        _BY_HAND if threshold.value is not None else threshold.rule if threshold.rule in rules else next(iter(rules))
-    )
+    in_use = threshold.rule_among(evidence.rules).key if threshold.value is None else _BY_HAND
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        threshold_box(threshold, threshold.on(evidence))
-        label = "Rule, fixed on training data" if evidence.fixed else "Rule, on these same rows"
+        threshold_box(threshold, value)
         select(
-            label,
+            "Rule, fixed on training data" if evidence.fixed else "Rule, on these same rows",
             rules | ({_BY_HAND: "Set by hand"} if in_use == _BY_HAND else {}),
             in_use,
-            partial(_use_rule, threshold),
+            partial(_use_rule, threshold, in_use),
             "rule",
             width=240,
         )
-        ratio_help = "The harm-to-benefit ratio. If finding one case is worth 9 false alarms, the threshold is 10%."
-        bound(
-            st.text_input,
+        _box(
+            "Target sensitivity, %",
+            _percent_text(threshold.sensitivity),
+            partial(_set_target, threshold),
+            width=165,
+            help="Sets the highest threshold that finds this share of the cases.",
+        )
+        _box(
             "False alarms worth one case",
-            "",
-            partial(_set, threshold, _from_ratio),
+            number_text(false_alarms_worth(value)) if value else "",
+            partial(_set_ratio, threshold),
             width=215,
-            help=ratio_help,
+            help="The harm-to-benefit ratio. If finding one case is worth 9 false alarms, the threshold is 10%.",
         )
-        return (
-            st.text_input(
-                "Local prevalence, %", key=f"prevalence-{current().study}", width=160, persist_state="session"
-            )
-            or ""
-        )
+        _box("Local prevalence, %", _percent_text(threshold.prevalence), partial(_set_prevalence, threshold), width=150)
 
 
 @st.fragment
 def threshold_tab(evidence: Evidence, threshold: Threshold, projector: bool = False) -> None:
-    typed, prevalence = _controls(evidence, threshold), None
-    threshold_error()
-    with errors_shown():
-        prevalence = parse_percent(typed, "Local prevalence") if typed.strip() else None
-    value = threshold.on(evidence)
+    evidence, value, prevalence = threshold.with_target(evidence), threshold.on(evidence), threshold.prevalence
+    with st.container():
+        _controls(evidence, threshold, value)
+        threshold_error()
+        if threshold.sensitivity is not None and evidence.fixed:
+            caption("The target is met on training data. The figures below show how it holds up in these people.")
     mount(
         "threshold",
         "threshold",
         explorer_data(evidence, value, prevalence),
-        lambda change: setattr(threshold, "value", float(GRID[change["step"]])),
+        lambda change: threshold.set_value(float(GRID[change["step"]])),
     )
     if not projector:
-        from riskdesk.core.data.spreadsheet import csv_bytes
-
-        st.download_button(
-            "Download every threshold",
-            lambda: csv_bytes(download_table(evidence, prevalence)),
-            "every-threshold.csv",
-            on_click="ignore",
-            type="tertiary",
-        )
-        show(decisions.threshold_table(evidence))
+        table_download("Download every threshold", "every-threshold", partial(every_threshold, evidence, prevalence))
+        show(decisions.threshold_table(evidence, prevalence=prevalence))

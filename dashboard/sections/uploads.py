@@ -8,8 +8,9 @@ import streamlit as st
 
 from riskdesk.core.data.formats import BROWSER_LIMITS, SUFFIXES
 from riskdesk.core.data.table import Recognise, Table, read_table
+from riskdesk.dashboard.retention import free_soon, take_upload
 from riskdesk.dashboard.visit import current
-from riskdesk.dashboard.widgets import caption
+from riskdesk.dashboard.widgets import caption, say
 
 _NUMBERS = count()
 
@@ -45,22 +46,29 @@ class Upload:
 
 def put(slot: str, name: str, data: bytes) -> None:
     st.session_state[f"upload-{slot}"] = Upload(name, data)
+    if slot not in current().uploaded:
+        current().uploaded.append(slot)
 
 
 def _received(slot: str, key: str) -> None:
-    if file := st.session_state[key]:
-        put(slot, file.name, file.getvalue())
+    if file := take_upload(key):
+        put(slot, *file)
 
 
 def _remove(slot: str) -> None:
-    del st.session_state[f"upload-{slot}"]
+    # Streamlit holds every control's callback until the session ends. So callbacks get `choices`, never the upload.
+    st.session_state.pop(f"upload-{slot}").choices.clear()
+    current().uploaded.remove(slot)
     current().forget()
+    free_soon()
 
 
 def upload_box(slot: str, label: str) -> Upload | None:
     """Streamlit's own box forgets its file on a change of page, so the file is kept beside it."""
     upload: Upload | None = st.session_state.get(f"upload-{slot}")
     if upload is None:
+        if slot in current().uploaded:
+            say("The connection was lost, so the server deleted your file. Choose it again to carry on.", "warning")
         st.file_uploader(label, SUFFIXES, key=f"box-{slot}", on_change=_received, args=(slot, f"box-{slot}"))
         return None
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -18,15 +19,19 @@ from riskdesk.dashboard.widgets import say, select
 Tabs = Mapping[str, Callable[[], None]]
 
 
-def _set_outcome(upload: Upload, name: str | None) -> None:
-    upload.choices |= {"outcome": name, "event": None}
+def _set_outcome(choices: dict[str, Any], name: str | None) -> None:
+    choices |= {"outcome": name, "event": None}
 
 
 def choose_outcome(upload: Upload, table: Table, label: str, cut: int = 1) -> tuple[str | None, str | None]:
     """The outcome's column, and which value is the event where that has to be asked."""
     outcome = upload.choices.get("outcome") if upload.choices.get("outcome") in table.names else None
     select(
-        label, {None: "none"} | {name: name for name in table.names}, outcome, partial(_set_outcome, upload), width=280
+        label,
+        {None: "none"} | {name: name for name in table.names},
+        outcome,
+        partial(_set_outcome, upload.choices),
+        width=280,
     )
     found = outcome_values(table, outcome) if outcome else []
     if (len(found) == 2 and not is_obvious(found)) or could_be_grades(found, cut):

@@ -34,8 +34,8 @@ def running(command, port, ready="/_stcore/health", **options):
             process.terminate()
 
 
-def dashboard(*arguments, **options):
-    port = free_port()
+def dashboard(*arguments, port=None, **options):
+    port = port or free_port()
     launch = "from riskdesk.dashboard.cli import main; main()"
     return running([sys.executable, "-c", launch, "serve", "--no-browser", "--port", port, *arguments], port, **options)
 
@@ -55,6 +55,29 @@ def settle(page):
 def open_tab(page, name):
     page.get_by_role("tab", name=name).click()
     settle(page)
+
+
+def click(page, target):
+    """With the mouse, at the middle of the target, so that anything on top of it takes the click."""
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def download(page, label):
+    with page.expect_download(timeout=90_000) as started:
+        page.get_by_role("button", name=label).first.click()
+    return started.value
+
+
+def downloaded_text(page, label):
+    return download(page, label).path().read_text(encoding="utf-8-sig")
+
+
+def type_over(page, label, text):
+    """Leaves the caret in the box, and waits for nothing."""
+    page.get_by_role("textbox", name=label).first.click(click_count=3)
+    page.keyboard.type(text)
 
 
 def choose(page, label, option):
