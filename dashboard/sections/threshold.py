@@ -68,7 +68,7 @@ def threshold_box(threshold: Threshold, value: float, **options: Any) -> None:
     def store(text: str) -> None:
         threshold.set_value(parse_percent(text, "The threshold"))
 
-    _box("Threshold, %", _percent_text(value), store, width=110, **options)
+    _box("Threshold, %", _percent_text(value), store, width=100, **options)
 
 
 def threshold_error() -> None:
@@ -87,23 +87,23 @@ def _controls(evidence: Evidence, threshold: Threshold, value: float) -> None:
             in_use,
             partial(_use_rule, threshold, in_use),
             "rule",
-            width=240,
+            width=225,
         )
         _box(
             "Target sensitivity, %",
             _percent_text(threshold.sensitivity),
             partial(_set_target, threshold),
-            width=165,
+            width=160,
             help="Sets the highest threshold that finds this share of the cases.",
         )
         _box(
             "False alarms worth one case",
             number_text(false_alarms_worth(value)) if value else "",
             partial(_set_ratio, threshold),
-            width=215,
+            width=205,
             help="The harm-to-benefit ratio. If finding one case is worth 9 false alarms, the threshold is 10%.",
         )
-        _box("Local prevalence, %", _percent_text(threshold.prevalence), partial(_set_prevalence, threshold), width=150)
+        _box("Local prevalence, %", _percent_text(threshold.prevalence), partial(_set_prevalence, threshold), width=135)
 
 
 @st.fragment

@@ -25,9 +25,6 @@ def at_the_checklist(visit):
 
 def test_two_visitors_whose_reports_differ_by_a_word_each_get_their_own(visit):
     first, second = at_the_checklist(visit), at_the_checklist(visit)
-    # A long note after it keeps the word out of the end of the file, which Streamlit's naming would sample.
-    for page in (first, second):
-        page.get_by_label("Fairness.").fill('" ' * 9000)
     words = ("first-alpha", "other-bravo", "first-delta")
     for page, word in zip((first, second, first), words, strict=True):
         type_over(page, "Participants.", word)

@@ -52,16 +52,20 @@ def carries_on(page, **typed):
 def test_a_lost_session_carries_on_with_what_was_typed_while_offline(visit, tmp_path):
     with forgetful_server(tmp_path) as (relay, census):
         page = with_work_done(visit, relay.address)
+        page.get_by_text("Take away").click()
+        expect(line := page.get_by_test_id("stCode")).to_contain_text("Urine ACR 22")
         assert census.held("Visit")
         relay.cut()
         connected(page, False)
         type_over(page, "Urine ACR", "310")
         expect(page.locator(".rd-risk")).to_be_hidden()
+        expect(line).to_be_hidden()
         until(lambda: not census.held("Visit", "Case", "Answer"))
         relay.mend()
         connected(page)
         shows(page, example(FOREST, age=81, uacr=310).risk)
         expect(page.locator(".rd-risk")).to_be_visible()
+        expect(line).to_contain_text("Urine ACR 310")
         carries_on(page, uacr=310)
 
 
