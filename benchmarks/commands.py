@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.library import clocked
 from riskdesk.core import api
-from riskdesk.core.data.exercise import invented_export
+from riskdesk.core.exercise.analysis import invented_export
 from tests.support import invented_clinic
 
 # Run by a small parent, because a child's peak memory starts from its parent's.

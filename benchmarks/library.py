@@ -14,16 +14,16 @@ from sklearn.svm import SVC
 
 from riskdesk.core import api
 from riskdesk.core.clinical.values import Array
-from riskdesk.core.modelling.effort import Effort
-from riskdesk.core.modelling.selection.subsets import best_of_each_size, score_every_subset
-from riskdesk.core.modelling.selection.wrappers import ten_folds
-from riskdesk.core.serving.evidence import evidence_of
-from riskdesk.core.serving.shapley import shapley_values
+from riskdesk.core.evidence.evaluation import evidence_of
+from riskdesk.core.model.shapley import shapley_values
 from riskdesk.core.stats.bootstrap import bootstrap_metrics
 from riskdesk.core.studies import protocol_of
 from riskdesk.core.training.design import Method
+from riskdesk.core.training.effort import Effort
 from riskdesk.core.training.explaining import converged_values
 from riskdesk.core.training.protocol import Sample
+from riskdesk.core.training.selection.subsets import best_of_each_size, score_every_subset
+from riskdesk.core.training.selection.wrappers import ten_folds
 from tests.support import ARMS, every_model, scored_examples
 
 

@@ -14,9 +14,9 @@ from playwright.sync_api import Browser, Page
 from benchmarks.clock import median_of, new_page, typing
 from benchmarks.pages import AGES, STARTS, resident_mib
 from riskdesk.core import api
-from riskdesk.core.data.form import entries_of
-from riskdesk.core.data.sources import Sources
-from riskdesk.core.serving.answer import Answer
+from riskdesk.core.cohorts.sources import Sources
+from riskdesk.core.intake.form import entries_of
+from riskdesk.core.scoring.result import Result
 from riskdesk.core.studies import protocol_of
 from riskdesk.core.training.engine import held_out_rows
 from tests.browser.serving import free_port, running
@@ -46,7 +46,7 @@ def _write_cohort(folder: Path, sources: Path | None) -> None:
 
 def _example() -> dict[str, float]:
     calculator = api.model("ckm-cvd")
-    values = Answer(calculator, entries_of(next(iter(calculator.study.examples.values())))).values
+    values = Result(calculator, entries_of(next(iter(calculator.study.examples.values())))).values
     variables = calculator.record.variables
     return dict(zip(variables, calculator.predictor.imputer.complete(values.matrix(variables))[0], strict=True))
 

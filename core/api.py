@@ -12,25 +12,26 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from .bundle import store
 from .clinical.catalog import CATALOG
 from .clinical.values import Values
 from .clinical.variable import plain
-from .data.cohort import Cohort
-from .data.exercise import analyse
-from .data.form import entries_of
-from .data.formats import as_text
-from .data.headers import patient_glossary
-from .data.matching import Answers, match_columns
-from .data.outcomes import read_predictions
-from .data.table import Table, open_table
-from .data.trace import is_signal, read_trace
 from .errors import InputError, RiskdeskError
+from .exercise.analysis import analyse
+from .exercise.trace import is_signal, read_trace
 from .files import check_output, write_whole
-from .serving import lists, local, store, validation
-from .serving.answer import Answer
-from .serving.calculator import Calculator
-from .serving.case import Threshold
-from .serving.local import LocalFit
+from .intake.cohort import Cohort
+from .intake.form import entries_of
+from .intake.formats import as_text
+from .intake.headers import patient_glossary
+from .intake.matching import Answers, match_columns
+from .intake.outcomes import read_predictions
+from .intake.table import Table, open_table
+from .scoring import lists, recalibration, validation
+from .scoring.calculator import Calculator
+from .scoring.case import Threshold
+from .scoring.recalibration import LocalFit
+from .scoring.result import Result
 from .stats.summary import summarise_counts
 from .stats.thresholds import Confusion
 from .studies import all_studies, appraisal_of, find_study, protocol_of
@@ -243,7 +244,7 @@ def recalibrate(
     result = _validation(calculator, data, outcome, event, answers, say)
     for warning in result.warnings:
         say(warning)
-    return local.recalibrate(calculator, result.evidence.truth, result.evidence.risk, slope)
+    return recalibration.recalibrate(calculator, result.evidence.truth, result.evidence.risk, slope)
 
 
 def cpx(
@@ -269,7 +270,7 @@ def export(
     study: str | Calculator,
     path: str | Path,
     threshold: float | None = None,
-    patient: Mapping[str, Any] | Answer | None = None,
+    patient: Mapping[str, Any] | Result | None = None,
     notes: Mapping[str, str] | None = None,
     prevalence: float | None = None,
 ) -> None:
@@ -277,12 +278,12 @@ def export(
 
     A local `prevalence` sets the predictive values, the counts per 1,000 and the net benefit.
     """
-    from .reports.talk import FORMATS, Talk
+    from .exhibits.paper.talk import FORMATS, Talk
 
     calculator, path = _calculator(study), Path(path)
     check_output(path, FORMATS)
     threshold = Threshold().for_model(calculator) if threshold is None else _share(threshold)
-    answer = Answer(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
+    answer = Result(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
     prevalence = None if prevalence is None else _share(prevalence, "prevalence")
     talk = Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {}, prevalence)
     write_whole(path, FORMATS[path.suffix.lower()](talk))
@@ -298,8 +299,8 @@ def train(
     progress: Progress = _no_progress,
 ) -> Path:
     """Refits the bundled cohorts and returns their folder. Wrap it in `joblib.parallel_config` for workers."""
-    from .data.sources import Sources
-    from .modelling.effort import Effort
+    from .cohorts.sources import Sources
+    from .training.effort import Effort
     from .training.job import train_bundle
     from .training.lock import check_free
 
@@ -336,8 +337,8 @@ def retrain(
     progress: Progress = _no_progress,
 ) -> Path:
     """Runs a paper's protocol on your own patients. The bundle appears as the cohort `name`."""
-    from .modelling.effort import Effort
     from .training import own
+    from .training.effort import Effort
     from .training.job import train_bundle
     from .training.lock import check_free
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from riskdesk.core.reports.markup import tag
-from riskdesk.core.reports.wording import PURPOSE, training_size
-from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.exhibits.wording import PURPOSE, training_size
+from riskdesk.core.render.markup import tag
+from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.studies import all_studies
 from riskdesk.dashboard.frame import frame, heading, page_of
 from riskdesk.dashboard.widgets import errors_shown

@@ -13,7 +13,7 @@ from typing import Any
 
 import streamlit as st
 
-from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.dashboard.components import component
 from riskdesk.dashboard.visit import Parcel, current
 from riskdesk.dashboard.widgets import errors_shown

@@ -6,9 +6,9 @@ from pathlib import Path
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
-from riskdesk.core.reports.markup import message, stylesheet, tag
-from riskdesk.core.serving.study import Study
+from riskdesk.core.render.markup import message, stylesheet, tag
 from riskdesk.core.studies import all_studies
+from riskdesk.core.study import Study
 from riskdesk.dashboard.components import resume_visit, send_copy
 from riskdesk.dashboard.downloads import deliver
 from riskdesk.dashboard.retention import end_session_when_left

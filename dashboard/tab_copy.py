@@ -3,7 +3,7 @@
 from typing import Any
 
 from riskdesk.core.errors import InputError
-from riskdesk.core.serving.case import Case
+from riskdesk.core.scoring.case import Case
 from riskdesk.core.studies import all_studies
 from riskdesk.dashboard.visit import Visit
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
-from riskdesk.core.data.form import Entry
-from riskdesk.core.serving.case import Case
+from riskdesk.core.intake.form import Entry
+from riskdesk.core.scoring.case import Case
 from riskdesk.core.studies import all_studies
 
 T = TypeVar("T")

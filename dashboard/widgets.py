@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from riskdesk.core.errors import RiskdeskError
-from riskdesk.core.reports.markup import message, tag
+from riskdesk.core.render.markup import message, tag
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from riskdesk.core.data.sources import Sources
+from riskdesk.core.cohorts.sources import Sources
 from riskdesk.dashboard.cli import main
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)

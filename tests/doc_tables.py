@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from riskdesk.core import api
-from riskdesk.core.reports.wording import decimal, with_interval
-from riskdesk.core.serving.evidence import evidence_of, roles_of
+from riskdesk.core.evidence.evaluation import evidence_of, roles_of
+from riskdesk.core.exhibits.wording import decimal, with_interval
 from riskdesk.core.stats.calibration import calibration_intercept, calibration_slope
 from riskdesk.core.stats.discrimination import auc, auc_difference
 from tests.support import ROOT

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from riskdesk.core.bundle.store import cohort_folders, open_bundle, packaged
 from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.clinical.values import Values
-from riskdesk.core.data.cohort import checked
-from riskdesk.core.data.form import entries_of
-from riskdesk.core.serving.answer import Answer
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.store import cohort_folders, open_bundle, packaged
+from riskdesk.core.intake.cohort import checked
+from riskdesk.core.intake.form import entries_of
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.result import Result
 from riskdesk.core.studies import all_studies
 
 ROOT = Path(__file__).parents[1]
@@ -49,7 +49,7 @@ def every_model(study, cohort, arm):
 
 
 def example(calculator, number=0, **changes):
-    return Answer(calculator, entries_of({**list(calculator.study.examples.values())[number], **changes}))
+    return Result(calculator, entries_of({**list(calculator.study.examples.values())[number], **changes}))
 
 
 def scored_examples(calculator):

@@ -5,10 +5,10 @@ import pytest
 
 from riskdesk.core import api
 from riskdesk.core.clinical.catalog import CATALOG
-from riskdesk.core.data.form import entries_of
-from riskdesk.core.reports.result import Display, note_line, result_html
-from riskdesk.core.reports.wording import risk_text
-from riskdesk.core.serving.answer import Answer
+from riskdesk.core.exhibits.wording import risk_text
+from riskdesk.core.intake.form import entries_of
+from riskdesk.core.render.result import Display, note_line, result_html
+from riskdesk.core.scoring.result import Result
 from tests.support import STUDIES, every_model, example, scored_examples, worked_values
 
 
@@ -91,7 +91,7 @@ def test_the_rule_overrides_a_model_that_disagrees():
 def test_a_maximal_test_is_its_own_answer(case):
     peak, treated = case["inputs"].values()
     entries = entries_of({"peak_vo2": peak, "peak_rer": 1.15, "beta_blocker": "yes" if treated else "no"})
-    answer = Answer(api.model("low-peak-vo2"), entries)
+    answer = Result(api.model("low-peak-vo2"), entries)
     assert ("at or below 14" in answer.verdicts[0].answer) == case["expected"]["p3_low"]
     assert ("at or below the 12" in answer.verdicts[0].answer) == (treated and case["expected"]["ishlt_low"])
     assert "eligib" not in note_line(answer, Display(0.5))

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.clinical.variable import plain
-from riskdesk.core.data.cells import parse_number
-from riskdesk.core.data.form import Entry, read_entry, shown_text
-from riskdesk.core.data.headers import patient_glossary
 from riskdesk.core.errors import InputError
+from riskdesk.core.intake.cells import parse_number
+from riskdesk.core.intake.form import Entry, read_entry, shown_text
+from riskdesk.core.intake.headers import patient_glossary
 
 MEASURED = [key for key, variable in CATALOG.items() if not variable.levels]
 

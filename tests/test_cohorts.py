@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from riskdesk.core import api
-from riskdesk.core.data.sources import Sources
+from riskdesk.core.cohorts.sources import Sources
 from riskdesk.core.errors import InputError
-from riskdesk.core.modelling.effort import Effort
-from riskdesk.core.serving.evidence import evidence_of
+from riskdesk.core.evidence.evaluation import evidence_of
 from riskdesk.core.studies import all_studies, protocol_of
 from riskdesk.core.training.design import Method, design
+from riskdesk.core.training.effort import Effort
 from riskdesk.core.training.engine import held_out_rows
 from riskdesk.core.training.fitting import fit_for_serving
 from riskdesk.core.training.protocol import Sample

@@ -9,8 +9,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from riskdesk.core import api
+from riskdesk.core.bundle.store import packaged
 from riskdesk.core.clinical.values import Values
-from riskdesk.core.serving.store import packaged
 from riskdesk.core.training import job
 from tests.support import REFERENCE, STUDIES, bundle_holds_a_row, invented_clinic
 

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 from riskdesk.core import api
+from riskdesk.core.bundle.store import packaged
 from riskdesk.core.clinical.catalog import CATALOG
-from riskdesk.core.data.form import Entry
-from riskdesk.core.reports.result import Display, result_html
-from riskdesk.core.serving.answer import Answer
-from riskdesk.core.serving.evidence import evidence_of
-from riskdesk.core.serving.shapley import shapley_values
-from riskdesk.core.serving.store import packaged
+from riskdesk.core.evidence.evaluation import evidence_of
+from riskdesk.core.intake.form import Entry
+from riskdesk.core.model.shapley import shapley_values
+from riskdesk.core.render.result import Display, result_html
+from riskdesk.core.scoring.result import Result
 from riskdesk.core.studies import all_studies, protocol_of
 from riskdesk.core.training.explaining import converged_values
 from tests.support import ARMS, COHORTS, ROOT, STUDIES, all_bars, every_model, scored_examples
@@ -68,7 +68,7 @@ def test_a_patient_scores_the_same_alone_in_a_batch_and_in_si_units(study, cohor
             for key in entries.keys() & {key for key in CATALOG if CATALOG[key].si}:
                 unit = CATALOG[key].shown_unit(si=True)
                 entries[key] = Entry(repr(unit.from_canonical(float(entries[key].text))), unit.name)
-            assert Answer(calculator, entries).risk == pytest.approx(answer.risk, abs=1e-9)
+            assert Result(calculator, entries).risk == pytest.approx(answer.risk, abs=1e-9)
 
 
 @each_arm

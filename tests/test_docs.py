@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from riskdesk.core.data.exercise import invented_export
+from riskdesk.core.exercise.analysis import invented_export
 from tests.doc_tables import DOCUMENTS, up_to_date
 from tests.support import REFERENCE, ROOT, invented_clinic
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from riskdesk.core import api
-from riskdesk.core.data.exercise import invented_export
 from riskdesk.core.errors import InputError
+from riskdesk.core.exercise.analysis import invented_export
 
 SECONDS = np.arange(0, 721, 2.0)
 

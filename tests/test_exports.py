@@ -7,11 +7,11 @@ from pptx import Presentation
 from sklearn.metrics import roc_auc_score
 
 from riskdesk.core import api
-from riskdesk.core.data.form import entries_of
-from riskdesk.core.reports.deck import deck_bytes
-from riskdesk.core.reports.report import report_html
-from riskdesk.core.reports.talk import Talk
-from riskdesk.core.serving.case import Case, Threshold
+from riskdesk.core.exhibits.paper.talk import Talk
+from riskdesk.core.intake.form import entries_of
+from riskdesk.core.render.deck import deck_bytes
+from riskdesk.core.render.report import report_html
+from riskdesk.core.scoring.case import Case, Threshold
 from riskdesk.core.studies import all_studies, appraisal_of
 from tests.support import COHORTS, STUDIES
 

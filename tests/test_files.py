@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from riskdesk.core import api
-from riskdesk.core.data.formats import COMMAND_LIMITS
-from riskdesk.core.data.headers import patient_glossary
-from riskdesk.core.data.spreadsheet import csv_bytes, xlsx_bytes
-from riskdesk.core.data.table import read_table
 from riskdesk.core.errors import InputError
+from riskdesk.core.intake.formats import COMMAND_LIMITS
+from riskdesk.core.intake.headers import patient_glossary
+from riskdesk.core.intake.table import read_table
+from riskdesk.core.render.spreadsheet import csv_bytes, xlsx_bytes
 
 CLEAN = """id,name,age,sex,sbp,creatinine,uacr,smoker
 007,Zoë,67,male,146,1.05,22.5,no

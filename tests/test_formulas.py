@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from riskdesk.core.clinical import formulas, scores
+from riskdesk.core.clinical import formulas
 from riskdesk.core.clinical.catalog import CATALOG
+from riskdesk.core.model import established
 from riskdesk.core.stats.sample_size import r2_from_auc, riley
 from tests.support import patient, worked_values
 
@@ -31,8 +32,8 @@ CHECKS = {
     ("asm_wen", "asmi"): lambda v: v["estimated_asmi"],
     ("egfr_ckd_epi", "v2021"): lambda v: v["egfr"],
     ("egfr_chinese_mdrd", "refitted"): lambda v: formulas.egfr_chinese_mdrd(v["creatinine"], v["age"], v["sex"]),
-    ("framingham_cvd_lipid", None): scores.FRAMINGHAM_CVD,
-    ("prevent_base_10y_total_cvd", None): scores.PREVENT,
+    ("framingham_cvd_lipid", None): established.FRAMINGHAM_CVD,
+    ("prevent_base_10y_total_cvd", None): established.PREVENT,
     ("remnant_cholesterol", "mg_dl"): lambda v: v["remnant_cholesterol"],
     ("conut", "score"): lambda v: v["conut"],
     ("pni", None): lambda v: v["pni"],
@@ -52,7 +53,7 @@ def test_worked_values(name, part):
 
 @pytest.mark.parametrize("case", worked_values("framingham_hypertension"))
 def test_framingham_hypertension(case):
-    risk = scores.framingham_hypertension(values_of(case), case["inputs"]["parents"], case["inputs"]["years"])
+    risk = established.framingham_hypertension(values_of(case), case["inputs"]["parents"], case["inputs"]["years"])
     assert risk[0] == pytest.approx(case["expected"], abs=case["tolerance"])
 
 
@@ -100,4 +101,4 @@ def test_r2_from_an_auc_is_near_the_pmsampsize_simulation():
 
 def test_a_score_gives_no_number_outside_its_range():
     inside = worked_values("prevent_base_10y_total_cvd")[0]
-    assert np.isnan(scores.PREVENT(values_of({"inputs": inside["inputs"] | {"age": 80}}))[0])
+    assert np.isnan(established.PREVENT(values_of({"inputs": inside["inputs"] | {"age": 80}}))[0])

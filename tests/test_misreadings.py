@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from riskdesk.core import api
-from riskdesk.core.serving.case import Case
+from riskdesk.core.scoring.case import Case
 from riskdesk.dashboard.sections.uploads import Upload
 from tests.support import example
 from tests.test_pages import opened, ran, text

@@ -3,10 +3,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from riskdesk.core.modelling import learners
-from riskdesk.core.modelling.effort import Effort
-from riskdesk.core.modelling.encoder import Feature
-from riskdesk.core.modelling.scorers import to_probabilities
+from riskdesk.core.model.encoder import Feature
+from riskdesk.core.model.scorers import to_probabilities
+from riskdesk.core.training import learners
+from riskdesk.core.training.effort import Effort
 
 pytestmark = pytest.mark.deep
 
@@ -47,7 +47,7 @@ def test_a_patient_scores_the_same_alone_in_a_batch_and_through_onnx(learner, se
 def test_a_training_step_reaches_every_parameter(size):
     import torch
 
-    from riskdesk.core.modelling.nets.amformer import SIZES, Amformer
+    from riskdesk.core.training.learners.nets.amformer import SIZES, Amformer
 
     torch.manual_seed(0)
     network, (x, y) = Amformer(FEATURES, SIZES[size]), map(torch.as_tensor, toy(16))

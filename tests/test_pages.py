@@ -6,8 +6,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from riskdesk.core import api
-from riskdesk.core.serving import store
-from riskdesk.core.serving.case import Case
+from riskdesk.core.bundle import store
+from riskdesk.core.scoring.case import Case
 from riskdesk.dashboard.visit import Visit
 from tests.support import ARMS, ROOT, STUDIES, example
 

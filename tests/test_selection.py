@@ -6,13 +6,13 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
-from riskdesk.core.modelling.effort import Effort
-from riskdesk.core.modelling.selection.boruta import boruta_and_elimination
-from riskdesk.core.modelling.selection.candidates import Candidates
-from riskdesk.core.modelling.selection.lasso import lasso_or_forest
-from riskdesk.core.modelling.selection.screens import screen
-from riskdesk.core.modelling.selection.subsets import best_of_each_size, exhaustive_search, score_every_subset
-from riskdesk.core.modelling.selection.wrappers import filtered, ten_folds
+from riskdesk.core.training.effort import Effort
+from riskdesk.core.training.selection.boruta import boruta_and_elimination
+from riskdesk.core.training.selection.candidates import Candidates
+from riskdesk.core.training.selection.lasso import lasso_or_forest
+from riskdesk.core.training.selection.screens import screen
+from riskdesk.core.training.selection.subsets import best_of_each_size, exhaustive_search, score_every_subset
+from riskdesk.core.training.selection.wrappers import filtered, ten_folds
 
 
 def planted(columns=8, rows=275, extra=None):

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from riskdesk.core.clinical import ckm, sarcopenia
+from riskdesk.core.clinical import sarcopenia
+from riskdesk.core.studies.ckm_cvd import staging
 from tests.support import patient, worked_values
 
 NORMAL = {
@@ -24,14 +25,14 @@ def renamed(case):
 
 
 def aha(**changes):
-    return ckm.AHA_RULE.verdict(patient(**NORMAL | changes))
+    return staging.AHA_RULE.verdict(patient(**NORMAL | changes))
 
 
 @pytest.mark.parametrize("case", worked_values("ckm_stage"))
 def test_ckm_worked_values(case):
     given = renamed(case)
     risks = {"aha": given.pop("prevent", None), "p1": given.pop("framingham", None)}
-    for name, rule in (("aha", ckm.AHA_RULE), ("p1", ckm.PAPER_RULE)):
+    for name, rule in (("aha", staging.AHA_RULE), ("p1", staging.PAPER_RULE)):
         if risks[name]:
             rule = replace(rule, score=replace(rule.score, formula=lambda values, risk=risks[name]: np.array([risk])))
         assert rule.verdict(patient(**NORMAL | given)).answer == f"stage {case['expected'][name]}"

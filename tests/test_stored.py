@@ -8,10 +8,10 @@ import pytest
 
 from riskdesk.core import api
 from riskdesk.core.errors import BundleError, InputError
-from riskdesk.core.reports.deck import deck_bytes
-from riskdesk.core.reports.talk import Talk
-from riskdesk.core.serving.answer import Answer
-from riskdesk.core.serving.case import Case
+from riskdesk.core.exhibits.paper.talk import Talk
+from riskdesk.core.render.deck import deck_bytes
+from riskdesk.core.scoring.case import Case
+from riskdesk.core.scoring.result import Result
 from riskdesk.core.studies import appraisal_of
 from tests.support import FIXTURES
 
@@ -37,7 +37,7 @@ def test_a_format_1_bundle_still_makes_a_talk():
 def test_a_format_1_case_and_recalibration_open_whole():
     case = Case.from_json((FROZEN / "case.json").read_bytes())
     calculator = case.recalibrated(frozen(arm=case.arm, model=case.model, level=case.level))
-    assert Answer(calculator, case.entries).risk == pytest.approx(EXPECTED["recalibrated"], abs=1e-6)
+    assert Result(calculator, case.entries).risk == pytest.approx(EXPECTED["recalibrated"], abs=1e-6)
     assert json.loads(case.to_json()) == json.loads((FROZEN / "case.json").read_bytes())
     assert frozen(recalibration=FROZEN / "recalibration.json").shift == calculator.shift
 

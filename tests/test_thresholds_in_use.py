@@ -8,12 +8,12 @@ from scipy.special import expit, logit
 
 from riskdesk.core import api
 from riskdesk.core.errors import InputError
-from riskdesk.core.reports.appraisal import CHECKLIST
-from riskdesk.core.reports.saved_table import saved_table
-from riskdesk.core.reports.talk import Talk
-from riskdesk.core.serving.case import Case, Threshold
-from riskdesk.core.serving.evidence import evidence_of
-from riskdesk.core.serving.in_use import original_threshold
+from riskdesk.core.evidence.evaluation import evidence_of
+from riskdesk.core.exhibits.paper.appraisal import CHECKLIST
+from riskdesk.core.exhibits.paper.talk import Talk
+from riskdesk.core.exhibits.saved_table import saved_table
+from riskdesk.core.scoring.case import Case, Threshold
+from riskdesk.core.scoring.in_use import original_threshold
 from riskdesk.core.studies import appraisal_of
 from tests.support import STUDIES, invented_clinic
 

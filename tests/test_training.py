@@ -8,21 +8,20 @@ import pytest
 from sklearn.impute import KNNImputer
 from sklearn.svm import SVC
 
+from riskdesk.core.bundle import bundle as bundles
+from riskdesk.core.bundle.bundle import Bundle
 from riskdesk.core.clinical.values import Values
-from riskdesk.core.data.cohort import Cohort
-from riskdesk.core.data.simulate import Recipe, normal, percent, simulate
+from riskdesk.core.cohorts.simulate import Recipe, normal, percent, simulate
 from riskdesk.core.errors import InputError
-from riskdesk.core.modelling import learners
-from riskdesk.core.modelling.balance import SMOTE, Rows
-from riskdesk.core.modelling.effort import Effort
-from riskdesk.core.modelling.encoder import Band
-from riskdesk.core.modelling.preparation import Preparation, by_normality, nearest_neighbours, tukey_fences
-from riskdesk.core.serving import bundle as bundles
-from riskdesk.core.serving.bundle import Bundle
+from riskdesk.core.intake.cohort import Cohort
+from riskdesk.core.model.encoder import Band
 from riskdesk.core.studies import all_studies, protocol_of
-from riskdesk.core.training import job
+from riskdesk.core.training import job, learners
+from riskdesk.core.training.balance import SMOTE, Rows
+from riskdesk.core.training.effort import Effort
 from riskdesk.core.training.engine import Training, held_out_rows
 from riskdesk.core.training.finishing import default_model
+from riskdesk.core.training.preparation import Preparation, by_normality, nearest_neighbours, tukey_fences
 from tests.support import STUDIES, bundle_holds_a_row, holds_a_row
 
 QUICK = Effort(quick=True)

@@ -10,10 +10,10 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..serving.study import Study
+from ..study import Study
 
 if TYPE_CHECKING:
-    from ..reports.appraisal import Appraisal
+    from ..exhibits.paper.appraisal import Appraisal
     from ..training.protocol import Protocol
 
 

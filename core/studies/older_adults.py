@@ -1,9 +1,9 @@
 """The NHANES years with both a DXA scan and a timed walk, which the two sarcopenia studies share."""
 
 from ..clinical.values import Values
-from ..data import nhanes
-from ..data.cohort import cleaned
-from ..data.sources import Sources
+from ..cohorts import nhanes
+from ..cohorts.sources import Sources
+from ..intake.cohort import cleaned
 
 BEDSIDE = ("age", "sex", "height", "weight", "waist", "calf", "arm")
 

@@ -11,19 +11,19 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from ..clinical.values import Array
-from ..modelling.scorers import to_probabilities
-from ..modelling.selection.screens import KEPT
-from ..modelling.selection.wrappers import narrowed
-from ..serving.study import Study
+from ..model.scorers import to_probabilities
 from ..stats.bootstrap import point_metrics
 from ..stats.classes import class_metrics
 from ..stats.logistic import fit_logistic
 from ..stats.thresholds import YOUDEN
+from ..study import Study
 from .design import Design, Method, design
 from .fitting import Fit, fit_for_evaluation, learners_for, stack, with_stack
 from .predictions import comparator_rows, model_rows
 from .protocol import Sample
-from .workshop import Workshop
+from .runner import Workshop
+from .selection.screens import KEPT
+from .selection.wrappers import narrowed
 
 Tables = Mapping[str, pd.DataFrame]
 

@@ -10,12 +10,12 @@ from sklearn.model_selection import StratifiedKFold
 from ..clinical.catalog import in_catalog_order
 from ..clinical.values import Array
 from ..errors import InputError
-from ..modelling.balance import Rows
-from ..modelling.effort import Effort
-from ..modelling.encoder import Encoder
-from ..modelling.imputer import Imputer
-from ..modelling.selection.candidates import Candidates, Selection
+from ..model.encoder import Encoder
+from ..model.imputer import Imputer
+from .balance import Rows
+from .effort import Effort
 from .protocol import Arm, Protocol, Sample
+from .selection.candidates import Candidates, Selection
 
 
 @dataclass(frozen=True)

@@ -11,23 +11,23 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
+from ..bundle.manifest import FORMAT, ArmRecord, Manifest
 from ..clinical.catalog import in_catalog_order
 from ..clinical.values import Array
-from ..data.cohort import Cohort
 from ..errors import InputError
-from ..modelling.effort import Effort
-from ..modelling.synthetic import copula_draws
-from ..serving.manifest import FORMAT, ArmRecord, Manifest
-from ..serving.predictor import Predictor
-from ..serving.study import Study
+from ..intake.cohort import Cohort
+from ..model.fitted import Predictor
+from ..study import Study
 from .analyses import Trained
 from .baseline import baseline_table, missingness_table
 from .design import Design, Method, design
+from .effort import Effort
 from .finishing import Cast, default_model, finish
 from .fitting import fit_for_serving, learners_for, with_stack
 from .predictions import comparator_rows, people_table, person_numbers
 from .protocol import Arm, Protocol, Sample
-from .workshop import Workshop
+from .runner import Workshop
+from .synthetic import copula_draws
 
 # An arm needs this many training rows in every level for its folds to hold each level.
 FEWEST_IN_A_LEVEL = 15

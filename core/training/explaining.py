@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..clinical.values import Array
-from ..modelling.effort import Effort
-from ..modelling.orders import balanced_orders
-from ..modelling.scorers import Linear
-from ..modelling.synthetic import copula_draws, representative_rows
-from ..serving.predictor import Predictor
-from ..serving.shapley import shapley_values
+from ..model.fitted import Predictor
+from ..model.orders import balanced_orders
+from ..model.scorers import Linear
+from ..model.shapley import shapley_values
 from ..stats.groups import bin_means
+from .effort import Effort
+from .synthetic import copula_draws, representative_rows
 
 BACKGROUND_ROWS = 50
 _DRAWS = 10_000

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..bundle.manifest import ModelRecord
 from ..clinical.values import Array
-from ..modelling.scorers import to_probabilities
-from ..serving.manifest import ModelRecord
-from ..serving.predictor import Predictor
+from ..model.fitted import Predictor
+from ..model.scorers import to_probabilities
 from ..stats.classes import log_losses
 from .design import Design, Method
 from .explaining import drivers, with_explanations

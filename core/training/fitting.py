@@ -11,11 +11,11 @@ from sklearn.linear_model import LogisticRegression
 
 from ..clinical.values import Array
 from ..errors import RiskdeskError
-from ..modelling.balance import Rows
-from ..modelling.learners import Context, Learner, Setting
-from ..modelling.recalibration import linear_of, recalibrate
-from ..modelling.scorers import Linear, Scorer, Stacked, to_log_odds, to_probabilities
+from ..model.scorers import Linear, Scorer, Stacked, to_log_odds, to_probabilities
+from .balance import Rows
 from .design import Design, Method
+from .learners import Context, Learner, Setting
+from .recalibration import linear_of, recalibrate
 
 STACK = "stack"
 # An export can succeed and still be wrong, so each is compared with its source.

@@ -7,15 +7,15 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..data.cohort import Cohort
+from ..bundle.bundle import MANIFEST, Bundle, save_bundle
 from ..errors import BundleError, InputError
-from ..modelling.effort import Effort
-from ..serving.bundle import MANIFEST, Bundle, save_bundle
-from ..serving.study import Study
+from ..intake.cohort import Cohort
+from ..study import Study
+from .effort import Effort
 from .engine import Training, held_out_rows
 from .lock import locked_for_training
 from .protocol import Arm, Protocol
-from .workshop import Progress, Workshop
+from .runner import Progress, Workshop
 
 GET_DEEP = (
     'Install PyTorch with: pip install -e ".[deep]" (in a clone), or pip install torch==2.13.0 pytorch-tabnet==4.1.0'

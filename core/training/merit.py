@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from ..clinical.values import Array
-from ..modelling.recalibration import recalibrate
-from ..modelling.scorers import to_probabilities
+from ..model.scorers import to_probabilities
 from ..stats.classes import class_metrics, log_losses
 from ..stats.thresholds import Confusion
+from .recalibration import recalibrate
 
 Merit = Callable[[Array, Array], float]
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from ..clinical.catalog import CATALOG, labels
 from ..clinical.logic import NO
-from ..data.cohort import Cohort, Exclusion, enrol
-from ..data.intake import read_patients
-from ..data.matching import Answers, match_columns
-from ..data.notes import Severity, worst
-from ..data.outcomes import read_outcome
-from ..data.table import Table
 from ..errors import InputError
-from ..serving.lists import described
-from ..serving.study import Study
+from ..intake.cohort import Cohort, Exclusion, enrol
+from ..intake.matching import Answers, match_columns
+from ..intake.notes import Severity, worst
+from ..intake.outcomes import read_outcome
+from ..intake.patients import read_patients
+from ..intake.table import Table
+from ..scoring.lists import described
 from ..stats.sample_size import largest_r2, riley
+from ..study import Study
 from .engine import FEWEST_IN_A_LEVEL, held_out_rows
 from .protocol import Protocol
 

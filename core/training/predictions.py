@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ..clinical.values import Array, Values
-from ..serving.study import Comparator, Subgroup
 from ..stats.classes import at_or_above
 from ..stats.groups import bin_means
 from ..stats.logistic import expit, fit_logistic
+from ..study import Comparator, Subgroup
 from .protocol import Sample
 
 # A comparator is left out if fewer held-out people than this have it.

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NamedTuple
 
 from ..clinical.values import Array, Values
-from ..data.cohort import Cohort
-from ..data.sources import Sources
-from ..modelling.balance import Balance
-from ..modelling.learners import Learner
-from ..modelling.preparation import Preparation
-from ..modelling.selection.candidates import Selector
+from ..cohorts.sources import Sources
+from ..intake.cohort import Cohort
+from .balance import Balance
+from .learners import Learner
 from .merit import Merit, calibrated_fit
+from .preparation import Preparation
+from .selection.candidates import Selector
 
 # A variable that is missing more often than this is dropped, unless a protocol says otherwise.
 USUAL_MISSING_LIMIT = 0.30

@@ -30,7 +30,7 @@ def with_each_risk_flagged(arguments: list[str]) -> list[str]:
 
 
 def _report(summary: dict[str, Any], as_json: bool) -> None:
-    from riskdesk.core.reports.wording import p_text, threshold_text, with_interval
+    from riskdesk.core.exhibits.wording import p_text, threshold_text, with_interval
 
     def figure(fields: dict[str, Any], name: str) -> str:
         return with_interval(
@@ -54,7 +54,7 @@ def _report(summary: dict[str, Any], as_json: bool) -> None:
     if "case_mix" in summary:
         import pandas as pd
 
-        from riskdesk.core.reports.cohort import case_mix
+        from riskdesk.core.exhibits.evidence.cohort import case_mix
 
         mix = case_mix(pd.DataFrame(summary["case_mix"]).astype({"standardised_difference": float}), "")
         if mix and mix.table is not None:
@@ -171,9 +171,9 @@ def export(
 ) -> None:
     """Write the journal-club deck or report."""
     from riskdesk.core import api
-    from riskdesk.core.reports.talk import FORMATS
-    from riskdesk.core.serving.answer import Answer
-    from riskdesk.core.serving.case import Case
+    from riskdesk.core.exhibits.paper.talk import FORMATS
+    from riskdesk.core.scoring.case import Case
+    from riskdesk.core.scoring.result import Result
 
     check_output(output, FORMATS, case)
     saved = Case.from_json(api.read_bytes(case)) if case else Case(study)
@@ -187,6 +187,6 @@ def export(
     if saved.recalibration and not calculator.shift:
         o.say("The case's recalibration is for another model, and was not applied.")
     chosen = saved.threshold.for_model(calculator) if threshold is None else o.threshold_of(threshold)
-    patient = Answer(calculator, saved.entries) if saved.entries else None
+    patient = Result(calculator, saved.entries) if saved.entries else None
     api.export(calculator, output, chosen, patient, saved.notes, saved.threshold.prevalence)
     o.say(f"Saved {output}")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from riskdesk.core.errors import InputError
 
 if TYPE_CHECKING:
-    from riskdesk.core.data.matching import Answers
+    from riskdesk.core.intake.matching import Answers
 
 StudyKey = Annotated[str, Argument(metavar="STUDY", help="A key from `riskdesk studies`.")]
 File = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, Excel, Stata, SPSS, SAS transport or Parquet.")]
@@ -54,8 +54,8 @@ def answers_of(
     below_limit: str | None,
     sheet: str | None,
 ) -> "Answers":
-    from riskdesk.core.data.headers import parse_codes
-    from riskdesk.core.data.matching import Answers
+    from riskdesk.core.intake.headers import parse_codes
+    from riskdesk.core.intake.matching import Answers
 
     meanings = {key: parse_codes(text) for key, _, text in (one.partition(":") for one in codes or ())}
     if not all(meanings.values()):
@@ -64,8 +64,8 @@ def answers_of(
 
 
 def share_of(text: str) -> float:
-    from riskdesk.core.data.cells import parse_number
-    from riskdesk.core.serving.case import parse_percent
+    from riskdesk.core.intake.cells import parse_number
+    from riskdesk.core.scoring.case import parse_percent
 
     return parse_percent(text, text) if text.endswith("%") else parse_number(text)
 

@@ -13,7 +13,7 @@ from riskdesk.dashboard.commands.printing import print_csv, print_json, print_li
 
 def studies(bundles: o.Bundles = None) -> None:
     """List studies, cohorts, arms and models. Defaults come first, or are starred."""
-    from riskdesk.core.serving.store import cohort_folders, open_bundle
+    from riskdesk.core.bundle.store import cohort_folders, open_bundle
     from riskdesk.core.studies import all_studies
 
     for study in all_studies().values():
@@ -74,7 +74,7 @@ def score(
 ) -> None:
     """Score each row of a patient list."""
     from riskdesk.core import api
-    from riskdesk.core.data.spreadsheet import WRITERS, save_table
+    from riskdesk.core.render.spreadsheet import WRITERS, save_table
 
     if output:
         check_output(output, WRITERS, file)
@@ -99,7 +99,7 @@ def cpx(
 ) -> None:
     """Summarise a breath-by-breath exercise test."""
     from riskdesk.core import api
-    from riskdesk.core.data.exercise import measurement_texts
+    from riskdesk.core.exercise.analysis import measurement_texts
 
     result = api.cpx(file, weight, rest_seconds, end_seconds, o.pairs(column, "--column"), sheet)
     if as_json:

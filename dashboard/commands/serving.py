@@ -18,7 +18,7 @@ def serve(
 ) -> None:
     """Open the dashboard, for this computer only."""
     if bundles:
-        from riskdesk.core.serving.store import EXTRA_BUNDLES
+        from riskdesk.core.bundle.store import EXTRA_BUNDLES
 
         if not any(bundles.glob("*/*/manifest.json")):
             raise InputError(f"{bundles} holds no bundles. Name the folder that was given to `riskdesk train --out`.")

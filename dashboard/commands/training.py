@@ -40,7 +40,7 @@ def train(
     from rich.progress import Progress
 
     from riskdesk.core import api
-    from riskdesk.core.serving.store import packaged
+    from riskdesk.core.bundle.store import packaged
 
     if (data is None) != (outcome is None) or (data and len(studies or ()) != 1):
         raise InputError("To train on your own file, give one study, --data and --outcome.")

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
-from riskdesk.core.reports.markup import stylesheet
+from riskdesk.core.render.markup import stylesheet
 from riskdesk.dashboard.tab_copy import copy_of, restore
 from riskdesk.dashboard.visit import current
 

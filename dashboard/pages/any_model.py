@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from riskdesk.core.data.outcomes import read_predictions
-from riskdesk.core.reports.explorer import published_html
-from riskdesk.core.reports.markup import tag
-from riskdesk.core.reports.wording import PURPOSE
-from riskdesk.core.serving.case import Threshold, parse_percent
-from riskdesk.core.serving.validation import USUAL_THRESHOLD, of_predictions
+from riskdesk.core.exhibits.wording import PURPOSE
+from riskdesk.core.intake.outcomes import read_predictions
+from riskdesk.core.render.explorer import published_html
+from riskdesk.core.render.markup import tag
+from riskdesk.core.scoring.case import Threshold, parse_percent
+from riskdesk.core.scoring.validation import USUAL_THRESHOLD, of_predictions
 from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.uploads import upload_box
 from riskdesk.dashboard.sections.validation import choose_outcome, explorer_tabs, usable

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from riskdesk.core.reports import appraisal as paper
-from riskdesk.core.reports import calibration, discrimination, robustness
-from riskdesk.core.reports.markup import tag
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.evidence import evidence_of
+from riskdesk.core.evidence.evaluation import evidence_of
+from riskdesk.core.exhibits.evidence import calibration, discrimination, robustness
+from riskdesk.core.exhibits.paper import appraisal as paper
+from riskdesk.core.render.markup import tag
+from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.studies import all_studies, appraisal_of
 from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.checklist import checklist

@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from riskdesk.core.reports.markup import stamp_html, tag
-from riskdesk.core.reports.talk import worked_example
-from riskdesk.core.serving.answer import Answer
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.case import Case
-from riskdesk.core.serving.evidence import stamp_of
-from riskdesk.core.serving.in_use import evidence_in_use
+from riskdesk.core.evidence.evaluation import stamp_of
+from riskdesk.core.exhibits.paper.talk import worked_example
+from riskdesk.core.render.markup import stamp_html, tag
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.case import Case
+from riskdesk.core.scoring.in_use import evidence_in_use
+from riskdesk.core.scoring.result import Result
 from riskdesk.dashboard.components import mount
 from riskdesk.dashboard.frame import frame
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
@@ -30,9 +30,9 @@ def go(slide: int) -> None:
 def patient_slide(calculator: Calculator) -> None:
     """With no patient typed, an invented one stands in. They never reach the calculator's own form."""
     visit, stand_in = current(), None
-    if Answer(calculator, visit.case().entries).empty and (example := worked_example(calculator)):
+    if Result(calculator, visit.case().entries).empty and (example := worked_example(calculator)):
         stand_in = visit.stand_ins.setdefault(visit.study, Case(visit.study))
-        if Answer(calculator, stand_in.entries).empty:
+        if Result(calculator, stand_in.entries).empty:
             visit.replace_patient(stand_in, example[1].entries)
     who = "An invented patient" if stand_in else "The patient in the calculator"
     st.html(tag("h2", f"{who}: change any value", "rd-title"))

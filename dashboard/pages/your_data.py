@@ -8,16 +8,16 @@ import streamlit as st
 from riskdesk.core import api
 from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.clinical.values import Array
-from riskdesk.core.data.cohort import Cohort
-from riskdesk.core.data.headers import patient_glossary
-from riskdesk.core.data.spreadsheet import csv_bytes
-from riskdesk.core.reports.calibration import calibration
-from riskdesk.core.reports.cohort import case_mix
-from riskdesk.core.reports.markup import tag
-from riskdesk.core.serving import lists, local, validation
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.evidence import Track
-from riskdesk.core.serving.in_use import label_in_use
+from riskdesk.core.evidence.evaluation import Track
+from riskdesk.core.exhibits.evidence.calibration import calibration
+from riskdesk.core.exhibits.evidence.cohort import case_mix
+from riskdesk.core.intake.cohort import Cohort
+from riskdesk.core.intake.headers import patient_glossary
+from riskdesk.core.render.markup import tag
+from riskdesk.core.render.spreadsheet import csv_bytes
+from riskdesk.core.scoring import lists, recalibration, validation
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.in_use import label_in_use
 from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
@@ -45,7 +45,7 @@ def recalibration_tab(calculator: Calculator, cohort: Cohort, events: Array, out
         key="with-slope",
         persist_state="session",
     )
-    fit = local.recalibrate(original, evidence.truth, evidence.risk, with_slope)
+    fit = recalibration.recalibrate(original, evidence.truth, evidence.risk, with_slope)
     say(fit.description, "note" if fit.helps else "warning")
     with st.container(horizontal=True):
         st.button("Use in the calculator", on_click=use_recalibration, args=(current().case(), fit))

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from riskdesk.core.reports.appraisal import CHECKLIST, CHECKLIST_CREDIT
-from riskdesk.core.reports.markup import tag
+from riskdesk.core.exhibits.paper.appraisal import CHECKLIST, CHECKLIST_CREDIT
+from riskdesk.core.render.markup import tag
 from riskdesk.dashboard.components import mount
 from riskdesk.dashboard.visit import Visit, current
 from riskdesk.dashboard.widgets import caption

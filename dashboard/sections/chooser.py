@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from riskdesk.core.bundle.store import cohort_folders
 from riskdesk.core.errors import InputError
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.case import Case
-from riskdesk.core.serving.store import cohort_folders
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.case import Case
 from riskdesk.core.studies import all_studies, find_study
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import say, select

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from riskdesk.core.reports import cohort
-from riskdesk.core.reports.appraisal import paper_and_ours
-from riskdesk.core.reports.robustness import against_logistic
-from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.exhibits.evidence import cohort
+from riskdesk.core.exhibits.evidence.robustness import against_logistic
+from riskdesk.core.exhibits.paper.appraisal import paper_and_ours
+from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.studies import appraisal_of
 from riskdesk.dashboard.sections.exhibits import show, show_all
 from riskdesk.dashboard.widgets import pick, pick_view

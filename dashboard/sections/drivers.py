@@ -3,9 +3,9 @@
 import streamlit as st
 
 from riskdesk.core.clinical.catalog import CATALOG
-from riskdesk.core.reports.drivers import Drivers, groups_of
-from riskdesk.core.reports.selection import selection_exhibits
-from riskdesk.core.serving.calculator import Calculator
+from riskdesk.core.exhibits.evidence.drivers import Drivers, groups_of
+from riskdesk.core.exhibits.evidence.selection import selection_exhibits
+from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.dashboard.sections.exhibits import show, show_all
 from riskdesk.dashboard.widgets import pick, pick_view, say
 

@@ -5,16 +5,16 @@ from typing import Literal
 
 import streamlit as st
 
-from riskdesk.core.reports.exhibit import Exhibit
-from riskdesk.core.reports.figures import plotly_config, plotly_figure
-from riskdesk.core.reports.markup import body_html, heading_html
+from riskdesk.core.exhibits.exhibit import Exhibit
+from riskdesk.core.render.figures import plotly_config, plotly_figure
+from riskdesk.core.render.markup import body_html, heading_html
 from riskdesk.dashboard.downloads import download
 from riskdesk.dashboard.visit import current
 
 
 def _table_file(exhibit: Exhibit) -> bytes:
-    from riskdesk.core.data.spreadsheet import csv_bytes
-    from riskdesk.core.reports.saved_table import saved_table
+    from riskdesk.core.exhibits.saved_table import saved_table
+    from riskdesk.core.render.spreadsheet import csv_bytes
 
     return csv_bytes(saved_table(exhibit))
 

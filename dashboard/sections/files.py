@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from riskdesk.core.errors import InputError, RiskdeskError
-from riskdesk.core.serving.answer import Answer
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.case import Case
-from riskdesk.core.serving.local import LocalFit
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.case import Case
+from riskdesk.core.scoring.recalibration import LocalFit
+from riskdesk.core.scoring.result import Result
 from riskdesk.core.studies import appraisal_of, find_study
 from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.retention import take_upload
@@ -18,22 +18,22 @@ from riskdesk.dashboard.visit import Visit, current
 from riskdesk.dashboard.widgets import bound, say, select
 
 if TYPE_CHECKING:
-    from riskdesk.core.reports.talk import Talk
+    from riskdesk.core.exhibits.paper.talk import Talk
 
 _EXPORTS = {".pptx": "Slides", ".html": "Report"}
 
 
 def talk_for(calculator: Calculator, case: Case, with_patient: bool) -> "Talk":
-    from riskdesk.core.reports.talk import Talk
+    from riskdesk.core.exhibits.paper.talk import Talk
 
-    answer = Answer(calculator, case.entries)
+    answer = Result(calculator, case.entries)
     patient = answer if with_patient and not answer.empty else None
     threshold, appraisal = case.threshold, appraisal_of(calculator.study)
     return Talk(calculator, appraisal, threshold.for_model(calculator), patient, case.notes, threshold.prevalence)
 
 
 def _export(suffix: str, calculator: Calculator, case: Case, visit: Visit) -> bytes:
-    from riskdesk.core.reports.talk import FORMATS
+    from riskdesk.core.exhibits.paper.talk import FORMATS
 
     return FORMATS[suffix](talk_for(calculator, case, visit.export_patient))
 

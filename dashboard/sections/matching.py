@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from riskdesk.core.clinical.catalog import CATALOG, with_sources
-from riskdesk.core.data.cells import code_of, is_missing
-from riskdesk.core.data.matching import Answers, Match, match_columns
-from riskdesk.core.data.table import Table
-from riskdesk.core.reports.markup import table_html
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.lists import absent_inputs, survey_caution
+from riskdesk.core.intake.cells import code_of, is_missing
+from riskdesk.core.intake.matching import Answers, Match, match_columns
+from riskdesk.core.intake.table import Table
+from riskdesk.core.render.markup import table_html
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.lists import absent_inputs, survey_caution
 from riskdesk.dashboard.sections.uploads import Upload
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import caption, say, select

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import streamlit as st
 
-from riskdesk.core.reports import calibration, decisions, discrimination, levels, robustness
-from riskdesk.core.reports.exhibit import Exhibit
-from riskdesk.core.reports.wording import threshold_text
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.case import Threshold
-from riskdesk.core.serving.evidence import ROLES, Evidence, evidence_of, roles_of
-from riskdesk.core.serving.in_use import original_threshold
+from riskdesk.core.evidence.evaluation import ROLES, Evidence, evidence_of, roles_of
+from riskdesk.core.exhibits.evidence import calibration, decisions, discrimination, levels, robustness
+from riskdesk.core.exhibits.exhibit import Exhibit
+from riskdesk.core.exhibits.wording import threshold_text
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.case import Threshold
+from riskdesk.core.scoring.in_use import original_threshold
 from riskdesk.core.stats.discrimination import has_both
 from riskdesk.dashboard.sections.exhibits import show_all
 from riskdesk.dashboard.visit import current

@@ -6,16 +6,16 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from riskdesk.core.data.cohort import Cohort
-from riskdesk.core.data.intake import entries_of_row
-from riskdesk.core.data.matching import Match
-from riskdesk.core.data.spreadsheet import EXCEL_ROWS, WRITERS
-from riskdesk.core.data.table import Table
-from riskdesk.core.reports.wording import risk_text, subject_of
-from riskdesk.core.serving import lists
-from riskdesk.core.serving.answer import Answer
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.evidence import stamp_of
+from riskdesk.core.evidence.evaluation import stamp_of
+from riskdesk.core.exhibits.wording import risk_text, subject_of
+from riskdesk.core.intake.cohort import Cohort
+from riskdesk.core.intake.matching import Match
+from riskdesk.core.intake.patients import entries_of_row
+from riskdesk.core.intake.table import Table
+from riskdesk.core.render.spreadsheet import EXCEL_ROWS, WRITERS
+from riskdesk.core.scoring import lists
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.result import Result
 from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.frame import page_of
 from riskdesk.dashboard.visit import current
@@ -56,7 +56,7 @@ def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], 
         entries = entries_of_row(table, matches, cohort, row, calculator.fields)
         refused = results["status"].iloc[row] == "refused"
         # The form has no box for some columns, so it cannot always show why a row was refused.
-        if table.overflowing[row] or (refused and Answer(calculator, entries).risk is not None):
+        if table.overflowing[row] or (refused and Result(calculator, entries).risk is not None):
             say(f"That row cannot be opened until the file is corrected. {results['notes'].iloc[row]}", "error")
         else:
             visit.replace_patient(visit.case(), entries)

@@ -5,11 +5,11 @@ from html import escape
 
 import streamlit as st
 
-from riskdesk.core.reports.markup import message, stamp_html, tag
-from riskdesk.core.reports.wording import PURPOSE, training_size
-from riskdesk.core.serving.calculator import Calculator
-from riskdesk.core.serving.evidence import stamp_of
-from riskdesk.core.serving.in_use import evidence_in_use
+from riskdesk.core.evidence.evaluation import stamp_of
+from riskdesk.core.exhibits.wording import PURPOSE, training_size
+from riskdesk.core.render.markup import message, stamp_html, tag
+from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.in_use import evidence_in_use
 from riskdesk.core.studies import find_study
 from riskdesk.dashboard.components import send_copy
 from riskdesk.dashboard.frame import frame, heading

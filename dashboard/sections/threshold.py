@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from riskdesk.core.clinical.variable import number_text
-from riskdesk.core.data.cells import parse_number
 from riskdesk.core.errors import InputError
-from riskdesk.core.reports import decisions
-from riskdesk.core.reports.explorer import every_threshold, explorer_data
-from riskdesk.core.reports.wording import threshold_text
-from riskdesk.core.serving.case import Threshold, parse_percent
-from riskdesk.core.serving.evidence import Evidence
+from riskdesk.core.evidence.evaluation import Evidence
+from riskdesk.core.exhibits.evidence import decisions
+from riskdesk.core.exhibits.wording import threshold_text
+from riskdesk.core.intake.cells import parse_number
+from riskdesk.core.render.explorer import every_threshold, explorer_data
+from riskdesk.core.scoring.case import Threshold, parse_percent
 from riskdesk.core.stats.thresholds import GRID, false_alarms_worth, harm_benefit_threshold
 from riskdesk.dashboard.components import mount
 from riskdesk.dashboard.sections.exhibits import show, table_download

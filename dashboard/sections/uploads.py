@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from riskdesk.core.data.formats import BROWSER_LIMITS, SUFFIXES
-from riskdesk.core.data.table import Recognise, Table, read_table
+from riskdesk.core.intake.formats import BROWSER_LIMITS, SUFFIXES
+from riskdesk.core.intake.table import Recognise, Table, read_table
 from riskdesk.dashboard.retention import free_soon, take_upload
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import caption, say

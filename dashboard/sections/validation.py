@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from riskdesk.core.data.outcomes import could_be_grades, is_obvious, outcome_values
-from riskdesk.core.data.table import Table
-from riskdesk.core.serving.case import Threshold
-from riskdesk.core.serving.validation import Validation
+from riskdesk.core.intake.outcomes import could_be_grades, is_obvious, outcome_values
+from riskdesk.core.intake.table import Table
+from riskdesk.core.scoring.case import Threshold
+from riskdesk.core.scoring.validation import Validation
 from riskdesk.core.stats.discrimination import has_both
 from riskdesk.dashboard.sections.performance import performance_views, shared_views
 from riskdesk.dashboard.sections.threshold import threshold_tab

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from riskdesk.core import api
-from riskdesk.core.reports.wording import risk_text
+from riskdesk.core.exhibits.wording import risk_text
 from tests.browser.serving import choose, free_port, open_tab, running, settle
 from tests.support import COHORTS, ROOT, STUDIES, every_model, example
 

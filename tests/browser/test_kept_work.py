@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from riskdesk.core import api
-from riskdesk.core.data.form import entries_of
-from riskdesk.core.reports.wording import threshold_text
-from riskdesk.core.serving.case import Case, Threshold
+from riskdesk.core.exhibits.wording import threshold_text
+from riskdesk.core.intake.form import entries_of
+from riskdesk.core.scoring.case import Case, Threshold
 from tests.browser.serving import choose, click, downloaded_text, open_tab, settle, type_over
 from tests.browser.test_calculator import shows, with_example
 from tests.browser.test_evidence import flagged_at, slot

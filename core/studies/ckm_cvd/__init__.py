@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ...clinical import ckm
 from ...clinical.logic import YES, flag
-from ...clinical.scores import FRAMINGHAM_CVD, PREVENT
 from ...clinical.values import Array, Values
-from ...serving.study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
+from ...model.established import FRAMINGHAM_CVD, PREVENT
+from ...study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
+from . import staging
 
 STAGES = ("0", "1", "2", "3")
 
 
-def _stage_text(rule: ckm.CkmRule, values: Values) -> Array:
+def _stage_text(rule: staging.CkmRule, values: Values) -> Array:
     staging = rule.stage(values)
     texts = np.array([[f"at least {stage}", str(stage)] for stage in range(5)], dtype=object)
     return texts[staging.lowest, (staging.lowest == staging.highest) * 1]
@@ -95,20 +95,27 @@ STUDY = Study(
     comparators=(Comparator.of(PREVENT), Comparator.of(FRAMINGHAM_CVD), Comparator.alone("age")),
     subgroups=(
         Subgroup(
-            "stage", "CKM stage (AHA)", STAGES, lambda values: ckm.AHA_RULE.stage(values).lowest * 1.0, explained=True
+            "stage",
+            "CKM stage (AHA)",
+            STAGES,
+            lambda values: staging.AHA_RULE.stage(values).lowest * 1.0,
+            explained=True,
         ),
         Subgroup(
-            "paper_stage", "CKM stage (paper's rule)", STAGES, lambda values: ckm.PAPER_RULE.stage(values).lowest * 1.0
+            "paper_stage",
+            "CKM stage (paper's rule)",
+            STAGES,
+            lambda values: staging.PAPER_RULE.stage(values).lowest * 1.0,
         ),
         Subgroup.by("sex", explained=True),
         Subgroup.cut("age", 65, 80),
     ),
     rule=Rule(
-        ckm.INPUTS,
-        lambda patient: (ckm.AHA_RULE.verdict(patient), ckm.PAPER_RULE.verdict(patient)),
+        staging.INPUTS,
+        lambda patient: (staging.AHA_RULE.verdict(patient), staging.PAPER_RULE.verdict(patient)),
         lambda values: {
-            "ckm_stage": _stage_text(ckm.AHA_RULE, values),
-            "ckm_stage_paper": _stage_text(ckm.PAPER_RULE, values),
+            "ckm_stage": _stage_text(staging.AHA_RULE, values),
+            "ckm_stage_paper": _stage_text(staging.PAPER_RULE, values),
         },
         subgroup="stage",
     ),

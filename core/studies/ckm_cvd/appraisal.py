@@ -1,6 +1,6 @@
 """Chen, Lin and Zhang, appraised from their text."""
 
-from ...reports.appraisal import Appraisal, Point
+from ...exhibits.paper.appraisal import Appraisal, Point
 from ...stats.thresholds import Confusion
 
 PEOPLE, EVENTS, BRIER, MEAN_OUTPUT = 6049, 1373, 0.242, 0.54

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...data import nhanes
-from ...data.cohort import Cohort, Exclusion, cleaned, enrol, under_age
-from ...data.simulate import Recipe, lognormal, normal, percent, simulate
-from ...data.sources import Sources
+from ...cohorts import nhanes
+from ...cohorts.simulate import Recipe, lognormal, normal, percent, simulate
+from ...cohorts.sources import Sources
+from ...intake.cohort import Cohort, Exclusion, cleaned, enrol, under_age
 
 _MG_DL_PER_MMOL = 1 / 0.02586
 

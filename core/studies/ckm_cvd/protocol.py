@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ...modelling import learners
-from ...modelling.balance import CLASS_WEIGHTS
-from ...modelling.preparation import Preparation, nearest_neighbours, tukey_fences
-from ...modelling.selection.boruta import boruta_and_elimination
+from ...training import learners
+from ...training.balance import CLASS_WEIGHTS
 from ...training.merit import f1
+from ...training.preparation import Preparation, nearest_neighbours, tukey_fences
 from ...training.protocol import Arm, Plan, Protocol
+from ...training.selection.boruta import boruta_and_elimination
 from . import cohorts
 
 ELEVEN = (

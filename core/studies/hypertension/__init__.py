@@ -1,9 +1,9 @@
 """New-onset hypertension, with deep tabular models (Zhang et al.)."""
 
 from ...clinical.logic import YES, all_of, below, flag
-from ...clinical.scores import FRAMINGHAM_HYPERTENSION
-from ...serving.study import Comparator, Requirement, Setting, Study, Subgroup
+from ...model.established import FRAMINGHAM_HYPERTENSION
 from ...stats.thresholds import BEST_MCC, SENSITIVE, YOUDEN
+from ...study import Comparator, Requirement, Setting, Study, Subgroup
 
 _SHARED: dict[str, object] = {
     **{"hypertension": "no", "bp_treated": "no", "diabetes": "no", "smoker": "no", "smoking_history": "never"},

@@ -2,7 +2,7 @@
 
 import math
 
-from ...reports.appraisal import Appraisal, Point
+from ...exhibits.paper.appraisal import Appraisal, Point
 from ...stats.intervals import Z
 
 PEOPLE, EVENTS = 4982, 1017

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ...clinical.catalog.history import PROVINCES
-from ...data.cohort import Cohort, Exclusion, cleaned, enrol
-from ...data.simulate import Recipe, banded, lognormal, normal, percent, shares, simulate
-from ...data.sources import Sources
+from ...cohorts.simulate import Recipe, banded, lognormal, normal, percent, shares, simulate
+from ...cohorts.sources import Sources
+from ...intake.cohort import Cohort, Exclusion, cleaned, enrol
 
 # Onset is recorded at two-yearly visits, so this takes in the four-year visit and no later one.
 _HORIZON_DAYS = 4.5 * 365.25

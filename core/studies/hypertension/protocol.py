@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ...modelling import learners
-from ...modelling.balance import UNBALANCED
-from ...modelling.encoder import Band
-from ...modelling.preparation import Preparation, nearest_neighbours
+from ...model.encoder import Band
+from ...training import learners
 from ...training.analyses import nested_cross_validation
+from ...training.balance import UNBALANCED
+from ...training.preparation import Preparation, nearest_neighbours
 from ...training.protocol import Arm, Plan, Protocol
 from . import cohorts
 

@@ -2,8 +2,8 @@
 
 from ...clinical.logic import YES, Verdict, all_of, at_least, below, flag
 from ...clinical.values import Values
-from ...serving.study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
 from ...stats.thresholds import BEST_ACCURACY, BEST_MCC, SCREENING, YOUDEN
+from ...study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
 
 LOW_PEAK, LOW_PEAK_ON_BETA_BLOCKER, MAXIMAL_RER = 14, 12, 1.10
 _NOT_A_LISTING = (

@@ -1,6 +1,6 @@
 """Circulation Reports 2025;7:257, appraised from its text."""
 
-from ...reports.appraisal import Appraisal, Point
+from ...exhibits.paper.appraisal import Appraisal, Point
 from ...stats.intervals import wilson
 from ...stats.thresholds import Confusion
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...data.cohort import Cohort, Exclusion, cleaned, enrol
-from ...data.simulate import Recipe, normal, percent, quartiles, shares, simulate
-from ...data.sources import Sources
+from ...cohorts.simulate import Recipe, normal, percent, quartiles, shares, simulate
+from ...cohorts.sources import Sources
+from ...intake.cohort import Cohort, Exclusion, cleaned, enrol
 from . import LOW_PEAK, MAXIMAL_RER
 
 _CLEVELAND = {

@@ -1,12 +1,12 @@
 """A filter, wrappers and an exhaustive search with a Gaussian SVM, in ten folds."""
 
-from ...modelling import learners
-from ...modelling.balance import UNBALANCED
-from ...modelling.preparation import Preparation, by_normality, nearest_neighbours
-from ...modelling.selection.subsets import exhaustive_search
+from ...training import learners
 from ...training.analyses import selection_stability
+from ...training.balance import UNBALANCED
 from ...training.merit import accuracy_times_area
+from ...training.preparation import Preparation, by_normality, nearest_neighbours
 from ...training.protocol import Arm, Plan, Protocol
+from ...training.selection.subsets import exhaustive_search
 from . import cohorts
 
 FIVE = ("age", "bnp", "lvedd", "vo2_rest", "vo2_r1")

@@ -2,7 +2,7 @@
 
 from ...clinical.logic import any_of, flag
 from ...clinical.sarcopenia import wen_margin
-from ...serving.study import Comparator, Requirement, Setting, Study, Subgroup, aged_at_least
+from ...study import Comparator, Requirement, Setting, Study, Subgroup, aged_at_least
 
 _SHARED: dict[str, object] = {
     **{

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...clinical.formulas import asm_wen_kg
-from ...reports.appraisal import Appraisal, Point
+from ...exhibits.paper.appraisal import Appraisal, Point
 from ...stats.thresholds import Confusion
 
 CASES, OTHERS, ACCURACY = 60, 263, 0.8050

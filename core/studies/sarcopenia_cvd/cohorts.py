@@ -2,8 +2,8 @@
 
 from ...clinical.logic import YES, all_of
 from ...clinical.sarcopenia import low_mass, low_performance
-from ...data.cohort import Cohort, Exclusion, enrol, under_age
-from ...data.sources import Sources
+from ...cohorts.sources import Sources
+from ...intake.cohort import Cohort, Exclusion, enrol, under_age
 from ..older_adults import scanned_participants
 
 

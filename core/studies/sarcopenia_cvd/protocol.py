@@ -1,12 +1,12 @@
 """Chained equations, four screens, SMOTE and four models, over 100 splits."""
 
-from ...modelling import learners
-from ...modelling.balance import SMOTE
-from ...modelling.preparation import Preparation, chained_equations
-from ...modelling.selection.screens import screen
+from ...training import learners
 from ...training.analyses import odds_ratios, repeated_splits
+from ...training.balance import SMOTE
 from ...training.merit import area_under_roc
+from ...training.preparation import Preparation, chained_equations
 from ...training.protocol import Arm, Plan, Protocol
+from ...training.selection.screens import screen
 from ..older_adults import BEDSIDE
 from . import cohorts
 

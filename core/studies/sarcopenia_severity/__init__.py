@@ -5,7 +5,7 @@ import numpy as np
 from ...clinical import sarcopenia
 from ...clinical.logic import YES, flag
 from ...clinical.values import Array, Values
-from ...serving.study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
+from ...study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
 
 
 def _words(level: Array) -> Array:

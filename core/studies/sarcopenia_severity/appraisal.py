@@ -1,6 +1,6 @@
 """Ruziboev et al., appraised from their text."""
 
-from ...reports.appraisal import Appraisal, Point
+from ...exhibits.paper.appraisal import Appraisal, Point
 from ...stats.intervals import wilson
 
 TESTED, PEOPLE = 133, 664

@@ -5,8 +5,8 @@ import pandas as pd
 from ...clinical.formulas import UNABLE_TO_RISE_S
 from ...clinical.logic import below, by_sex
 from ...clinical.sarcopenia import awgs2019, with_estimated_mass
-from ...data.cohort import Cohort, Exclusion, cleaned, enrol, under_age
-from ...data.sources import Sources
+from ...cohorts.sources import Sources
+from ...intake.cohort import Cohort, Exclusion, cleaned, enrol, under_age
 from ..older_adults import scanned_participants
 
 

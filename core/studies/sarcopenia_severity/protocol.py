@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from ...modelling import learners
-from ...modelling.balance import SMOTE
-from ...modelling.encoder import Band
-from ...modelling.preparation import Preparation, chained_equations, median_and_iqr
-from ...modelling.selection.lasso import lasso_or_forest
+from ...model.encoder import Band
+from ...training import learners
 from ...training.analyses import ablation, nested_cross_validation
+from ...training.balance import SMOTE
 from ...training.merit import f1
+from ...training.preparation import Preparation, chained_equations, median_and_iqr
 from ...training.protocol import Arm, Plan, Protocol
+from ...training.selection.lasso import lasso_or_forest
 from ..older_adults import BEDSIDE
 from . import cohorts
 

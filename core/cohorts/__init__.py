@@ -1,0 +1,1 @@
+"""The open cohorts' sources, and simulation."""

@@ -1,1 +1,0 @@
-"""Files, forms, open sources and simulations, turned into cohorts."""

@@ -1,0 +1,1 @@
+"""Breath-by-breath exercise tests."""

@@ -1,0 +1,1 @@
+"""What is shown, described once for every renderer."""

@@ -1,0 +1,1 @@
+"""Exhibits about a model's people and performance."""

@@ -1,0 +1,220 @@
+"""Exhibits on who a model was trained on, and how."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ...clinical.catalog import CATALOG, labels
+from ...clinical.variable import number_text
+from ...evidence.evaluation import stamp_of
+from ...scoring.calculator import Calculator
+from ...stats.groups import NOTABLE_DIFFERENCE
+from ..exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit
+from ..wording import decimal, p_text, percent, subject_of, training_size
+
+COMPARISONS = {
+    "outcome": ("No event", "Event"),
+    "split": ("Training", "Held-out"),
+    "inclusion": ("Included", "Left out for missing data"),
+}
+
+
+def cohort_size(calculator: Calculator) -> str:
+    manifest = calculator.bundle.manifest
+    return f"n = {sum(manifest.level_counts):,}, {sum(manifest.level_counts[calculator.study.cut :]):,} events"
+
+
+def about_cohort(
+    calculator: Calculator, key: str, title: str, caption: str, table: pd.DataFrame | None = None, **rest: Any
+) -> Exhibit:
+    return Exhibit(
+        key,
+        title,
+        caption,
+        f"{calculator.setting.label}: {cohort_size(calculator)}",
+        table,
+        stamp=stamp_of(calculator),
+        subject=subject_of(replace(calculator, shift=None)),
+        **rest,
+    )
+
+
+def flow(calculator: Calculator) -> Exhibit:
+    (start, remaining), *exclusions = calculator.bundle.manifest.flow
+    record, rows = calculator.record, [(start, "", remaining)]
+    for reason, count in exclusions:
+        remaining -= count
+        rows.append((reason, f"{count:,}", remaining))
+    used = sum(record.training_counts) + sum(record.test_counts)
+    if used < remaining:
+        rows.append(("Outside this arm", f"{remaining - used:,}", used))
+    for name, counts in (("Training rows", record.training_counts), ("Held-out rows", record.test_counts)):
+        rows.append((f"{name}, with {sum(counts[calculator.cut :]):,} events", "", sum(counts)))
+    table = pd.DataFrame(
+        [(step, left, f"{people:,}") for step, left, people in rows], columns=["Step", "Left out", "People"]
+    )
+    title = (
+        f"The model was fitted to {sum(record.training_counts):,} people and tested on {sum(record.test_counts):,} "
+        "others"
+    )
+    return about_cohort(
+        calculator, "flow", title, f"{calculator.setting.differs} Data: {calculator.setting.credit}", table
+    )
+
+
+def _cell(row: Any, side: str) -> str:
+    n, mean, sd, low, median, high = (row[f"{name}_{side}"] for name in ("n", "mean", "sd", "q1", "median", "q3"))
+    if row["level"] >= 0:
+        return f"{round(mean * n):,} ({percent(mean, 1)})"
+    if CATALOG[row["variable"]].skewed:
+        return f"{number_text(median)} [{number_text(low)} to {number_text(high)}]"
+    return f"{number_text(mean)} ({number_text(sd)})"
+
+
+def row_label(key: str, level: str | None) -> str:
+    variable = CATALOG[key]
+    if level:
+        return variable.label if level == "yes" else f"{variable.label}: {level}"
+    return f"{variable.label}, {variable.unit.name}".strip(", ")
+
+
+def comparisons_of(calculator: Calculator) -> dict[str, str]:
+    present = set(calculator.bundle.table("baseline")["comparison"])
+    return {key: f"{first} against {second.lower()}" for key, (first, second) in COMPARISONS.items() if key in present}
+
+
+def _flagged(difference: float) -> str:
+    return decimal(difference, signed=True) + (" *" if abs(difference) > NOTABLE_DIFFERENCE else "")
+
+
+def baseline(calculator: Calculator, comparison: str = "outcome") -> Exhibit:
+    stored = calculator.bundle.table("baseline")
+    stored, (first, second) = stored[stored["comparison"] == comparison], COMPARISONS[comparison]
+    table = pd.DataFrame(
+        {
+            "Variable": row_label(
+                row["variable"], CATALOG[row["variable"]].levels[row["level"]] if row["level"] >= 0 else None
+            ),
+            first: _cell(row, "a"),
+            second: _cell(row, "b"),
+            "Standardised difference": _flagged(row["smd"]),
+            "p": f"{p_text(row['p'])} ({row['test']})",
+        }
+        for _, row in stored.iterrows()
+    )
+    notable = stored.loc[stored["smd"].abs() > NOTABLE_DIFFERENCE, "variable"].nunique()
+    caption = (
+        "Mean (SD), median [quartiles] or n (%), among those with a value. * marks a standardised difference above "
+        "0.10."
+    )
+    return about_cohort(
+        calculator,
+        f"baseline-{comparison}",
+        f"{notable} of {stored['variable'].nunique()} variables differ notably between the groups",
+        caption,
+        table,
+    )
+
+
+def missingness(calculator: Calculator) -> Exhibit:
+    table = calculator.bundle.table("missingness")
+    gaps = table[table["missing"] > 0].sort_values("missing", ascending=False).head(20)
+    if gaps.empty:
+        return about_cohort(calculator, "missingness", "No candidate predictor has a missing value", "")
+    colours = [CHOSEN if key in calculator.record.variables else REFERENCE for key in gaps["variable"]]
+    bars = Bars("", gaps["missing"], colours, texts=[percent(share, 1) for share in gaps["missing"]])
+    dropped = (
+        f" Dropped as too often missing: {labels(calculator.record.dropped)}." if calculator.record.dropped else ""
+    )
+    return about_cohort(
+        calculator,
+        "missingness",
+        f"{CATALOG[gaps['variable'].iloc[0]].label} is missing most often, for {percent(gaps['missing'].iloc[0], 1)}",
+        f"Green variables are in this model.{dropped}",
+        table,
+        chart=Chart(
+            [bars],
+            Axis("Missing", (0, 1.2 * gaps["missing"].max()), True),
+            rows=[CATALOG[key].label for key in gaps["variable"]],
+        ),
+    )
+
+
+def methods(calculator: Calculator) -> Exhibit:
+    manifest, record = calculator.bundle.manifest, calculator.record
+    share = sum(record.test_counts) / (sum(record.test_counts) + sum(record.training_counts))
+    steps = (
+        f"Split first: {percent(share)} of people were held out and used for nothing else.",
+        f"Predictors ({record.label}): {labels(record.variables)}.",
+        "Imputation, clamping and scaling were learned inside each training fold"
+        + (f", as {'was' if manifest.balance == 'SMOTE' else 'were'} {manifest.balance}." if manifest.balance else "."),
+        f"Models, tuned by cross-validation: {', '.join(model.label for model in record.models.values())}.",
+        "Each was recalibrated on out-of-fold predictions, which also fixed the thresholds.",
+        f"The default, {record.models[record.default_model].label}, is the simplest within one standard error of the "
+        "best cross-validated log loss.",
+    )
+    return about_cohort(
+        calculator,
+        "methods",
+        "Everything was learned without the held-out rows",
+        "The paper's method, refitted.",
+        points=steps,
+    )
+
+
+def model_card(calculator: Calculator) -> Exhibit:
+    manifest, record = calculator.bundle.manifest, calculator.record
+    model = record.models[calculator.model]
+    facts = {
+        "Predicts": calculator.outcome,
+        "For": calculator.setting.population,
+        "Trained on": f"{calculator.setting.label}, {training_size(calculator)}",
+        "Inputs": labels(record.variables),
+        "Required": labels(record.required),
+        "Settings": ", ".join(f"{name} = {value}" for name, value in model.setting.items()) or "none to tune",
+        "Cross-validated log loss": "; ".join(
+            f"{one.label} {decimal(one.log_loss, 4)} (SE {decimal(one.log_loss_error, 4)})"
+            for one in record.models.values()
+        ),
+        "Served form against fitted model": f"largest gap {100 * model.export_gap:.2g} points, mean "
+        f"{100 * model.export_mean_gap:.2g}, before "
+        "recalibration",
+        "Explanations against shap": f"largest error {100 * model.shap_error:.2f} points; baseline within "
+        f"{100 * model.baseline_gap:.2f} of "
+        "the mean",
+        "Reproduce with": f"seed {manifest.seed}, data {manifest.data_hash[:12]}, "
+        + ", ".join(f"{name} {version}" for name, version in manifest.libraries.items()),
+        "Cautions": " ".join(manifest.omitted),
+    }
+    table = pd.DataFrame([item for item in facts.items() if item[1]], columns=["Item", "Detail"])
+    return about_cohort(
+        calculator, "model-card", f"Model card: {calculator.label}", "Internally validated only.", table
+    )
+
+
+def deviations(calculator: Calculator) -> Exhibit:
+    points = (*calculator.study.deviations, *(f"Simulation: {text}" for text in calculator.setting.assumptions))
+    return about_cohort(calculator, "deviations", "Where we depart from the paper, and why", "", points=points)
+
+
+def case_mix(table: pd.DataFrame | None, source: str) -> Exhibit | None:
+    if table is None or table.empty:
+        return None
+
+    def shown(row: Any, mean: float) -> str:
+        return "unknown" if pd.isna(mean) else number_text(mean) if pd.isna(row.level) else percent(mean)
+
+    rows = pd.DataFrame(
+        {
+            "Variable": row_label(row.variable, None if pd.isna(row.level) else row.level),
+            "Training": shown(row, row.training_mean),
+            "Yours": shown(row, row.local_mean),
+            "Standardised difference": _flagged(row.standardised_difference),
+            "Missing in yours": percent(row.local_missing),
+        }
+        for row in table.itertuples()
+    )
+    notable = table.loc[table["standardised_difference"].abs() > NOTABLE_DIFFERENCE, "variable"].nunique()
+    title = f"{notable} of {table['variable'].nunique()} inputs differ notably from the training cohort"
+    return Exhibit("case-mix", title, "Means and shares. * marks a standardised difference above 0.10.", source, rows)

@@ -1,0 +1,1 @@
+"""Exhibits about a paper, and the talk."""

@@ -1,0 +1,155 @@
+"""The journal-club talk: one list of exhibits, from which the slides, the report and the projector view are drawn."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from ...evidence.evaluation import evidence_of, stamp_of
+from ...intake.form import entries_of
+from ...scoring.calculator import Calculator
+from ...scoring.in_use import evidence_in_use, original_threshold
+from ...scoring.result import Result
+from ..evidence import calibration, cohort, decisions, discrimination, robustness
+from ..evidence.drivers import Drivers
+from ..exhibit import Exhibit
+from ..patient import explanation
+from ..wording import PURPOSE, listed, subject_of, threshold_text
+from . import appraisal as paper
+from .appraisal import Appraisal
+
+_POINTS_A_SLIDE = 3
+# Three passages of this many characters fit a slide. A longer note runs on.
+_PASSAGE = 600
+_REFERENCES = (
+    "DeLong et al., Biometrics 1988;44:837 (comparing AUCs). Vickers and Elkin, Med Decis Making 2006;26:565 "
+    "(decision curves).",
+    "Riley et al., Stat Med 2019;38:1276 (sample size). Lundberg and Lee, NeurIPS 2017 (SHAP).",
+)
+
+
+def worked_example(calculator: Calculator) -> tuple[str, Result] | None:
+    """The first invented patient whom this model can score, and what to call them."""
+    answers = ((name, Result(calculator, entries_of(values))) for name, values in calculator.study.examples.items())
+    return next(((f"{name} (invented)", answer) for name, answer in answers if answer.risk is not None), None)
+
+
+@dataclass(frozen=True)
+class Talk:
+    calculator: Calculator
+    appraisal: Appraisal
+    # On the calculator's risks, so after any local recalibration.
+    threshold: float
+    # A typed patient, only when the user has asked for them to be included.
+    patient: Result | None = None
+    notes: Mapping[str, str] = field(default_factory=dict)
+    prevalence: float | None = None
+
+    @property
+    def subtitle(self) -> str:
+        calculator = self.calculator
+        stamp = f" {stamp_of(calculator)}." if stamp_of(calculator) else ""
+        return (
+            f"The paper's method, refitted on {calculator.setting.label} ({cohort.cohort_size(calculator)}).{stamp} "
+            f"{subject_of(calculator)}."
+        )
+
+    def _worked_patient(self) -> Exhibit | None:
+        calculator = self.calculator
+        worked = ("The case", self.patient) if self.patient else worked_example(calculator)
+        if worked is None:
+            return None
+        who, answer = worked
+        said = [f"{verdict.rule}: {verdict.answer}." for verdict in answer.verdicts[:1]] + [
+            note.text() for note in answer.scores.notes
+        ]
+        if answer.risk is None:
+            return cohort.about_cohort(calculator, "waterfall", "The case gets no prediction", "", points=said)
+        drawn = explanation.waterfall(answer.calculator, answer.explanation(), who, self.threshold)
+        local = ["Locally recalibrated."] if answer.calculator.shift else []
+        return replace(drawn, caption=" ".join((drawn.caption, *local, *said)))
+
+    def _limitations(self) -> Exhibit:
+        calculator, evidence = self.calculator, evidence_of(self.calculator)
+        points = (
+            f"This is not the paper's model. {calculator.setting.differs}",
+            f"It was tested only on held-out people from the same cohort, with {evidence.truth.sum():,} events. "
+            "Validate and recalibrate it before reading its numbers as local risks.",
+            "Explanations describe the model. They are not the effect of changing a risk factor.",
+            PURPOSE,
+        )
+        return cohort.about_cohort(
+            calculator, "limitations", "Our refit has not been validated outside its own cohort", "", points=points
+        )
+
+    def _own_notes(self) -> Iterator[Exhibit]:
+        topics = dict.fromkeys((*paper.CHECKLIST, *self.notes))
+        # Control characters have no place in a slide's XML.
+        tidy = {topic: re.sub(r"[\s\x00-\x1f]+", " ", self.notes.get(topic, "")).strip() for topic in topics}
+        passages = [
+            (topic, f"{topic}, continued" if number else topic, passage)
+            for topic, text in tidy.items()
+            for number, passage in enumerate(textwrap.wrap(text, _PASSAGE, break_on_hyphens=False))
+        ]
+        for start in range(0, len(passages), _POINTS_A_SLIDE):
+            about, leads, points = zip(*passages[start : start + _POINTS_A_SLIDE], strict=True)
+            title = f"Presenter's notes: {listed(dict.fromkeys(about)).lower()}"
+            yield Exhibit(
+                f"notes-{start}", title, paper.CHECKLIST_CREDIT, self.appraisal.source, points=points, leads=leads
+            )
+
+    def _of_original(self, exhibit: Exhibit) -> Exhibit:
+        """Says why a figure of the original model marks another threshold than the one in use."""
+        if self.calculator.shift is None:
+            return exhibit
+        before = threshold_text(original_threshold(self.calculator, self.threshold))
+        said = f"Before local recalibration: {before} here flags the same people as {threshold_text(self.threshold)}."
+        return replace(exhibit, caption=f"{exhibit.caption} {said}")
+
+    def exhibits(self) -> list[Exhibit]:
+        calculator, appraisal, evidence = self.calculator, self.appraisal, evidence_of(self.calculator)
+        balance = calculator.bundle.manifest.balance
+        original = original_threshold(calculator, self.threshold)
+        starts = range(0, len(appraisal.points), _POINTS_A_SLIDE)
+        references = (f"{calculator.study.citation}.", f"Data: {calculator.setting.credit}", *_REFERENCES)
+        found = (
+            paper.summary(calculator, appraisal),
+            paper.strengths(appraisal),
+            cohort.flow(calculator),
+            cohort.methods(calculator),
+            self._of_original(discrimination.roc(evidence, {"Threshold": original})),
+            calibration.calibration(evidence),
+            self._of_original(decisions.decision_curve(evidence, original, self.prevalence)),
+            decisions.threshold_table(evidence_in_use(calculator), self.threshold, self.prevalence),
+            Drivers(calculator).importance(most=10),
+            self._worked_patient(),
+            calibration.before_recalibration(evidence, balance) if balance else None,
+            robustness.against_logistic(calculator),
+            robustness.predictor_sets(calculator) if appraisal.shows_circularity else None,
+            paper.paper_and_ours(calculator, appraisal, most=4),
+            paper.sample_size(appraisal),
+            *(
+                replace(paper.discussion(appraisal, appraisal.points[n : n + _POINTS_A_SLIDE]), key=f"discussion-{n}")
+                for n in starts
+            ),
+            *self._own_notes(),
+            self._limitations(),
+            cohort.about_cohort(calculator, "references", "References", "", points=references),
+        )
+        return [one for one in found if one]
+
+
+def _deck(talk: Talk) -> bytes:
+    from ...render.deck import deck_bytes
+
+    return deck_bytes(talk)
+
+
+def _report(talk: Talk) -> bytes:
+    from ...render.report import report_html
+
+    return report_html(talk).encode()
+
+
+# Imported on demand, since python-pptx and Plotly's script are slow to load.
+FORMATS: dict[str, Callable[[Talk], bytes]] = {".pptx": _deck, ".html": _report}

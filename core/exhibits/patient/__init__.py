@@ -1,0 +1,1 @@
+"""Exhibits about one patient."""

@@ -1,0 +1,250 @@
+"""One patient's explanation and what-if curve, as exhibits."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...clinical.catalog import CATALOG
+from ...evidence.evaluation import stamp_of
+from ...exercise.analysis import ExerciseTest
+from ...scoring.calculator import Calculator
+from ...scoring.in_use import label_in_use
+from ...scoring.result import Bar, Explanation, Result
+from ..exhibit import (
+    CHOSEN,
+    LOWERS,
+    OTHER_MODELS,
+    RAISES,
+    REFERENCE,
+    Axis,
+    Bars,
+    Chart,
+    Exhibit,
+    Line,
+    Mark,
+    Points,
+    measure_axis,
+    table_of,
+)
+from ..wording import decimal, risk_text, subject_of, threshold_text, training_size
+
+MOST_BARS = 10
+_TABLE_UNITS = "Percentage points in the probability"
+NOT_CAUSE = "Percentage points, from the cohort's average to this patient. Association, not cause."
+
+
+class Span(NamedTuple):
+    bar: Bar
+    start: float
+    end: float
+
+
+def noun_for(calculator: Calculator) -> str:
+    return "teaching value" if stamp_of(calculator) else "risk"
+
+
+def bar_label(bar: Bar) -> str:
+    return f"{bar.label}: {bar.value}" if bar.value else bar.label
+
+
+def points_text(change: float) -> str:
+    return decimal(100 * change, 1, signed=abs(change) >= 0.0005)
+
+
+def waterfall_spans(explanation: Explanation) -> Iterator[Span]:
+    position = explanation.baseline
+    for bar in explanation.bars:
+        yield Span(bar, position, position + bar.change)
+        position += bar.change
+
+
+def force_spans(explanation: Explanation) -> Iterator[Span]:
+    """What raises the result pushes on it from the left, and what lowers it from the right; the largest are nearest."""
+    left = right = explanation.result
+    for bar in explanation.bars:
+        if bar.change > 0:
+            yield Span(bar, left - bar.change, left)
+            left -= bar.change
+        elif bar.change < 0:
+            yield Span(bar, right, right - bar.change)
+            right -= bar.change
+
+
+def _about_patient(
+    calculator: Calculator, key: str, title: str, caption: str, table: pd.DataFrame, chart: Chart, units: str = ""
+) -> Exhibit:
+    source = f"{label_in_use(calculator)}, trained on {calculator.setting.label}: {training_size(calculator)}"
+    return Exhibit(
+        key,
+        title,
+        caption,
+        source,
+        table,
+        chart,
+        stamp=stamp_of(calculator),
+        subject=subject_of(calculator),
+        units=units,
+    )
+
+
+def _target(calculator: Calculator, level: int | None) -> str:
+    return calculator.outcome if level is None else f'level "{calculator.record.levels[level]}" alone'
+
+
+def _table(explanation: Explanation) -> pd.DataFrame:
+    rows = [("Cohort average", "", explanation.baseline), *explanation.bars, ("This patient", "", explanation.result)]
+    return pd.DataFrame(
+        [(label, value, 100 * change) for label, value, change in rows], columns=["input", "value", "points"]
+    )
+
+
+def waterfall(
+    calculator: Calculator,
+    explanation: Explanation,
+    who: str = "This patient",
+    threshold: float | None = None,
+    level: int | None = None,
+) -> Exhibit:
+    spans = list(waterfall_spans(explanation.shortened(MOST_BARS)))
+    result = risk_text(explanation.result, threshold if level is None else None)
+    target = _target(calculator, level)
+    bars = Bars(
+        "",
+        [explanation.baseline, *(abs(span.bar.change) for span in spans), explanation.result],
+        [REFERENCE, *(RAISES if span.bar.change > 0 else LOWERS for span in spans), CHOSEN],
+        [0, *(min(span.start, span.end) for span in spans), 0],
+        [risk_text(explanation.baseline), *(points_text(span.bar.change) for span in spans), result],
+    )
+    reach = [explanation.baseline, *(span.end for span in spans)]
+    chart = Chart(
+        [bars],
+        Axis("Probability", (min(0, *reach), 1.18 * max(reach)), True),
+        rows=["Cohort average", *(bar_label(span.bar) for span in spans), "This patient"],
+    )
+    title = f"{who}: a {noun_for(calculator)} of {result}, against an average of {risk_text(explanation.baseline)}"
+    units = f"{_TABLE_UNITS} of {target}"
+    return _about_patient(
+        calculator, "waterfall", title, f"For {target}. {NOT_CAUSE}", _table(explanation), chart, units
+    )
+
+
+def force(calculator: Calculator, explanation: Explanation, level: int | None = None) -> Exhibit:
+    spans = list(force_spans(explanation))
+    bars = Bars(
+        "",
+        [span.end - span.start for span in spans],
+        [RAISES if span.bar.change > 0 else LOWERS for span in spans],
+        [span.start for span in spans],
+        [bar_label(span.bar) for span in spans],
+        np.zeros(len(spans)),
+    )
+    guides = (
+        Line(f"{name} {risk_text(x)}", (x, x), (-0.5, 0.5), colour, dash, 3)
+        for name, x, colour, dash in (
+            ("Cohort average", explanation.baseline, REFERENCE, "dot"),
+            ("This patient", explanation.result, CHOSEN, "solid"),
+        )
+    )
+    title = f"The inputs balance at {risk_text(explanation.result)}"
+    return _about_patient(
+        calculator,
+        "force",
+        title,
+        NOT_CAUSE,
+        _table(explanation),
+        Chart([bars, *guides], Axis("Probability", percent=True), rows=[""]),
+        f"{_TABLE_UNITS} of {_target(calculator, level)}",
+    )
+
+
+def what_if(answers: dict[str, Result], key: str, threshold: float, si: bool = False) -> Exhibit:
+    """The first answer is the current patient's."""
+    variable, calculator = CATALOG[key], next(iter(answers.values())).calculator
+    unit, marks = variable.shown_unit(si), list[Mark]()
+    curves = {name: answer.what_if(key) for name, answer in answers.items()}
+    for (name, (grid, risks)), colour in zip(curves.items(), (CHOSEN, OTHER_MODELS[0]), strict=False):
+        if variable.levels:
+            marks.append(Bars(name, risks, colour, texts=["" if np.isnan(risk) else risk_text(risk) for risk in risks]))
+        else:
+            marks += [
+                Line(name, unit.from_canonical(grid), risks, colour, width=3),
+                Points("", unit.from_canonical(answers[name].values[key]), answers[name].scores.risk, colour, 12),
+            ]
+    grid, risks = next(iter(curves.values()))
+    top = 1.2 * max(threshold, *(np.nanmax(risks) for _, risks in curves.values()))
+    if variable.levels:
+        chart = Chart(marks, Axis("Probability", (0, top), True), rows=variable.levels)
+        table = pd.DataFrame({key: variable.levels} | {name: risks for name, (_, risks) in curves.items()})
+    else:
+        guide = Line(
+            f"Threshold {threshold_text(threshold)}",
+            unit.from_canonical(grid[[0, -1]]),
+            (threshold, threshold),
+            REFERENCE,
+            "dash",
+            1,
+        )
+        chart = Chart(
+            [*marks, guide],
+            measure_axis(variable.label, unit.name, grid, variable.skewed),
+            Axis("Probability", (0, min(1, top)), True),
+        )
+        table = table_of(marks, key, "probability")
+    title = (
+        f"As {variable.label} varies, the {noun_for(calculator)} runs from {risk_text(np.nanmin(risks))} to "
+        f"{risk_text(np.nanmax(risks))}"
+    )
+    caption = (
+        "Anything worked out from this input follows it. This is how the model responds, not what treatment would "
+        "achieve."
+    )
+    return _about_patient(calculator, "what-if", title, caption, table, chart)
+
+
+def exercise_trace(test: ExerciseTest) -> list[Exhibit]:
+    found, table = test.measurements, pd.DataFrame({"seconds": test.seconds, "vo2": test.vo2, "rer": test.rer})
+
+    def limits(values: np.ndarray) -> list[Mark]:
+        ends = (("End of rest", test.rest_end, "dot"), ("End of exercise", test.exercise_end, "dash"))
+        return [Line(name, (at, at), (values.min(), values.max()), REFERENCE, dash, 1.5) for name, at, dash in ends]
+
+    landmarks = (
+        ("Rest", test.rest_end / 2, "vo2_rest", "square"),
+        ("R1", test.r1_at, "vo2_r1", "diamond"),
+        ("Peak", test.peak_at, "peak_vo2", "circle"),
+    )
+    points = [
+        Points(f"{name} {found[key]:.1f}", [at], [found[key]], OTHER_MODELS[0], 12, symbol)
+        for name, at, key, symbol in landmarks
+        if found[key] is not None
+    ]
+    one = Line("", test.seconds[[0, -1]], (1, 1), REFERENCE, width=1)
+    r1 = [] if test.r1_at is None else [Points("R1", [test.r1_at], [1], OTHER_MODELS[0], 12, "diamond")]
+    units = "Seconds; VO2, mL/kg/min; RER, a ratio"
+    caption, source, time = (
+        "Interpolated to 3 s, then a centred mean of nine points.",
+        "This exercise test",
+        Axis("Seconds"),
+    )
+    return [
+        Exhibit(
+            "exercise-vo2",
+            f"VO2 reaches {found['peak_vo2']:.1f} mL/kg/min",
+            caption,
+            source,
+            table,
+            Chart([Line("", test.seconds, test.vo2), *limits(test.vo2), *points], time, Axis("VO2, mL/kg/min")),
+            units=units,
+        ),
+        Exhibit(
+            "exercise-rer",
+            f"RER reaches {found['peak_rer']:.2f} in the last minute of exercise",
+            "R1 is the last point of exercise with RER at or below 1.00.",
+            source,
+            table,
+            Chart([one, Line("", test.seconds, test.rer), *limits(test.rer), *r1], time, Axis("RER")),
+            units=units,
+        ),
+    ]

@@ -1,0 +1,75 @@
+"""Numbers in words and figures, the same way everywhere."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from ..scoring.calculator import Calculator
+from ..scoring.in_use import label_in_use
+
+UNDEFINED = "undefined"
+PURPOSE = "For research and teaching. Not a medical device, and not validated for clinical decisions."
+
+
+def decimal(value: Any, places: int = 2, signed: bool = False) -> str:
+    if not math.isfinite(value):
+        return UNDEFINED
+    return f"{value:{'+' * signed}z.{places}f}".replace("-", "−")
+
+
+def percent(value: Any, places: int = 0) -> str:
+    return f"{100 * value:.{places}f}%" if math.isfinite(value) else UNDEFINED
+
+
+def threshold_text(value: float) -> str:
+    """A typed threshold is given in full, and one that was worked out to four figures."""
+    worked_out = abs(value - round(value, 8)) > 1e-12
+    return f"{100 * value:.{4 if worked_out else 10}g}%"
+
+
+def risk_text(risk: float, threshold: float | None = None) -> str:
+    """No more precise than a model can be, unless rounding would put it on the wrong side of the threshold."""
+    if risk < 0.001:
+        return "under 0.1%"
+    if risk > 0.99:
+        return "over 99%"
+    places = 1 if risk < 0.0995 else 0
+    while (
+        threshold is not None
+        and places < 4
+        and (round(100 * risk, places) >= round(100 * threshold, 8)) != (risk >= threshold)
+    ):
+        places += 1
+    return percent(risk, places)
+
+
+def with_interval(estimate: Iterable[Any], places: int = 2, as_percent: bool = False, signed: bool = False) -> str:
+    value, low, high = (percent(part, places) if as_percent else decimal(part, places, signed) for part in estimate)
+    return value if UNDEFINED in (value, low, high) else f"{value} ({low} to {high})"
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else decimal(p, 3)
+
+
+def listed(items: Iterable[str]) -> str:
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def subject_text(model: str, outcome: str) -> str:
+    return f"{model}, predicting {outcome}"
+
+
+def subject_of(calculator: Calculator) -> str:
+    """Which model a figure or file is about, as it is in use, and its outcome."""
+    return subject_text(f'{label_in_use(calculator)} (arm "{calculator.record.label}")', calculator.outcome)
+
+
+def training_size(calculator: Calculator) -> str:
+    counts = calculator.record.training_counts
+    return f"n = {sum(counts):,}, {sum(counts[calculator.cut :]):,} events"

@@ -1,0 +1,1 @@
+"""A file or a form, read into a cohort."""

@@ -1,0 +1,1 @@
+"""What turns inputs into risks. Plain data, served without a training library."""

@@ -1,1 +1,0 @@
-"""Preprocessing, selectors and learners."""

@@ -1,0 +1,1 @@
+"""How exhibits and tables are drawn: Plotly, HTML, slides and spreadsheets."""

@@ -1,0 +1,136 @@
+"""The talk as a 16:9 PowerPoint deck."""
+
+import io
+import math
+from itertools import zip_longest
+from typing import Any
+
+import pandas as pd
+from pptx import Presentation
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.util import Inches, Pt
+
+from ..exhibits.exhibit import Exhibit
+from ..exhibits.paper.talk import Talk
+from ..exhibits.wording import PURPOSE
+from .slide_charts import add_chart, colour
+
+_INK, _MUTED, _HEADER, _STRIPE = "#1D232B", "#555C66", "#0F766E", "#F2F4F6"
+_LEFT, _WIDTH, _TOP, _BODY = 0.6, 12.13, 1.4, 4.75
+_TITLE_SLIDE, _WITH_TEXT, _TITLE_ONLY = 0, 1, 5
+
+
+def _frame(top: float, height: float) -> tuple[int, ...]:
+    return Inches(_LEFT), Inches(top), Inches(_WIDTH), Inches(height)
+
+
+def _write(shape: Any, lines: list[str], size: float, ink: str = _INK, bold: bool = False) -> Any:
+    frame = shape.text_frame
+    frame.word_wrap, frame.text = True, "\n".join(lines)
+    for paragraph in frame.paragraphs:
+        paragraph.alignment = PP_ALIGN.LEFT
+        for run in paragraph.runs:
+            run.font.size, run.font.bold, run.font.color.rgb = Pt(size), bold, colour(ink)
+    return frame
+
+
+def _place(shape: Any, top: float, height: float) -> Any:
+    shape.left, shape.top, shape.width, shape.height = _frame(top, height)
+    return shape
+
+
+def _fitting_size(lines: list[str], height: float, largest: int) -> int:
+    """The largest type at which the lines fit, taking a character to be half as wide as it is tall."""
+    for size in range(largest, 7, -1):
+        rows = sum(
+            math.ceil(len(line) / ((_WIDTH - 0.6) * 72 / (0.52 * size))) + 0.45 * (len(lines) > 1) for line in lines
+        )
+        if rows * 1.2 * size <= height * 72:
+            break
+    return size
+
+
+def _add_table(slide: Any, table: pd.DataFrame) -> None:
+    cells = [list(map(str, table.columns)), *table.astype(str).to_numpy().tolist()]
+    weights = [
+        min(48, max(13, *(len(row[n]) for row in cells[1:]), len(cells[0][n]) // 2)) + 3 for n in range(len(cells[0]))
+    ]
+    drawn = slide.shapes.add_table(
+        len(cells), len(weights), *_frame(_TOP + 0.1, min(_BODY - 0.2, 0.6 * len(cells)))
+    ).table
+    for column, weight in zip(drawn.columns, weights, strict=True):
+        column.width = Inches(_WIDTH * weight / sum(weights))
+    for number, row in enumerate(cells):
+        for position, text in enumerate(row):
+            cell = drawn.cell(number, position)
+            lines = text.replace("% (", "%\n(").splitlines() if len(weights) > 4 else [text]
+            _write(cell, lines, 15 if sum(weights) > 100 else 17, _INK if number else "#FFFFFF", bold=number == 0)
+            cell.vertical_anchor = MSO_ANCHOR.MIDDLE
+            cell.fill.solid()
+            cell.fill.fore_color.rgb = colour(_HEADER if number == 0 else "#FFFFFF" if number % 2 else _STRIPE)
+
+
+def _add_points(shape: Any, exhibit: Exhibit) -> None:
+    size = _fitting_size(exhibit.sentences, _BODY, 24)
+    paragraphs = _write(shape, list(exhibit.points), size).paragraphs
+    for paragraph, lead in zip_longest(paragraphs, exhibit.leads):
+        paragraph.space_before, paragraph.space_after = Pt(0), Pt(12)
+        if lead:
+            first, rest = paragraph.runs[0], paragraph.add_run()
+            rest.text, rest.font.size, rest.font.color.rgb = first.text, Pt(size), colour(_INK)
+            first.text, first.font.bold = f"{lead}. ", True
+
+
+def _add_slide(deck: Any, exhibit: Exhibit) -> None:
+    slide = deck.slides.add_slide(deck.slide_layouts[_WITH_TEXT if exhibit.points else _TITLE_ONLY])
+    title = f"{exhibit.stamp}: {exhibit.title}" if exhibit.stamp else exhibit.title
+    _write(_place(slide.shapes.title, 0.3, 1.05), [title], _fitting_size([title], 0.95, 28), bold=True)
+    if exhibit.chart:
+        add_chart(slide.shapes, exhibit.chart, _frame(_TOP, _BODY))
+    elif exhibit.points:
+        _add_points(_place(slide.placeholders[1], _TOP + 0.1, _BODY), exhibit)
+    elif exhibit.table is not None:
+        _add_table(slide, exhibit.table)
+    if exhibit.caption:
+        _write(
+            slide.shapes.add_textbox(*_frame(6.25, 0.7)),
+            [exhibit.caption],
+            _fitting_size([exhibit.caption], 0.62, 13),
+            _MUTED,
+        )
+    _write(slide.shapes.add_textbox(*_frame(6.98, 0.35)), [exhibit.source], 11, _MUTED, bold=True)
+    slide.notes_slide.notes_text_frame.text = "\n".join(
+        filter(None, (f"{title}.", *exhibit.sentences, exhibit.caption, f"Source: {exhibit.source}."))
+    )
+
+
+def deck_bytes(talk: Talk) -> bytes:
+    deck, study = Presentation(), talk.calculator.study
+    deck.slide_width, deck.slide_height = Inches(13.333), Inches(7.5)
+    # The built-in layouts are 4:3. Widening them keeps any slide that the presenter adds in step.
+    for holder in (deck.slide_master, *deck.slide_layouts):
+        for shape in holder.placeholders:
+            if shape._element.spPr.xfrm is not None:
+                shape.left, shape.width = shape.left * 4 // 3, shape.width * 4 // 3
+    # Arial, or a font of the same widths, is on every system, so lines break alike everywhere.
+    theme = deck.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
+    theme.blob = theme.blob.replace(b'"Calibri"', b'"Arial"')
+    properties = deck.core_properties
+    properties.title, properties.author, properties.last_modified_by, properties.comments = (
+        study.title,
+        "Riskdesk",
+        "Riskdesk",
+        PURPOSE,
+    )
+    cover = deck.slides.add_slide(deck.slide_layouts[_TITLE_SLIDE])
+    _write(_place(cover.shapes.title, 2.0, 1.3), [study.title], 44, _HEADER, bold=True)
+    _write(
+        _place(cover.placeholders[1], 3.4, 2.6), [f"Journal club: {study.citation}", talk.subtitle, PURPOSE], 20, _MUTED
+    )
+    cover.notes_slide.notes_text_frame.text = f"{talk.subtitle} {talk.calculator.setting.differs}"
+    for exhibit in talk.exhibits():
+        _add_slide(deck, exhibit)
+    file = io.BytesIO()
+    deck.save(file)
+    return file.getvalue()

@@ -1,1 +1,0 @@
-"""Tables and figures, and the pages, slides and reports made from them."""

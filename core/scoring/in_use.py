@@ -1,0 +1,35 @@
+"""The model as it is in use, with any local recalibration: its name, its thresholds and whom it would flag."""
+
+from dataclasses import replace
+from functools import partial
+
+from ..evidence.evaluation import Evidence, Track, evidence_of, fixed_threshold
+from ..stats.thresholds import ThresholdRule
+from .calculator import Calculator
+
+
+def label_in_use(calculator: Calculator) -> str:
+    return calculator.label + (", locally recalibrated" if calculator.shift else "")
+
+
+def rule_threshold(calculator: Calculator, rule: ThresholdRule) -> float:
+    """A recalibration keeps people in order, so the rule is met by moving its threshold along with their risks."""
+    original = fixed_threshold(replace(calculator, shift=None), rule)
+    return calculator.shift.threshold(original) if calculator.shift else original
+
+
+def original_threshold(calculator: Calculator, threshold: float) -> float:
+    """Where the model without its recalibration flags the same people."""
+    if calculator.shift is None:
+        return threshold
+    # Rounding brings a rule's threshold back to exactly the number that it started from.
+    return float(f"{calculator.shift.undone().threshold(threshold):.12g}")
+
+
+def evidence_in_use(calculator: Calculator) -> Evidence:
+    """The held-out people, with the risks that the calculator would now give them."""
+    evidence = evidence_of(calculator)
+    if calculator.shift is None:
+        return evidence
+    track = Track(label_in_use(calculator), calculator.shift.risk(evidence.risk))
+    return replace(evidence, tracks={evidence.model: track}, fixed=partial(rule_threshold, calculator))

@@ -1,0 +1,136 @@
+"""Recalibrating a model to local patients."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from ..clinical.values import Array
+from ..errors import InputError
+from ..model.fitted import Shift
+from ..stats.calibration import brier
+from ..stats.classes import log_losses
+from ..stats.logistic import fit_logistic, logit
+from . import saved
+from .calculator import Calculator
+
+FEWEST_EVENTS = 10
+_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class LocalFit:
+    study: str
+    cohort: str
+    arm: str
+    model: str
+    level: str
+    # The model's risks for its invented canary patients, which identify it.
+    canaries: list[list[float]]
+    intercept: float
+    slope: float
+    n: int
+    events: int
+    # Before, and after by cross-validation.
+    brier: list[float]
+    log_loss: list[float]
+
+    def __post_init__(self) -> None:
+        numbers = (
+            self.intercept,
+            self.slope,
+            self.n,
+            self.events,
+            *self.brier,
+            *self.log_loss,
+            *np.ravel(self.canaries),
+        )
+        if not all(map(math.isfinite, numbers)) or self.slope <= 0:
+            raise saved.damaged("recalibration", "its numbers must be finite and its slope positive")
+
+    def to_json(self) -> bytes:
+        return saved.dumps("recalibration", asdict(self))
+
+    @classmethod
+    def from_json(cls, data: bytes) -> "LocalFit":
+        try:
+            return cls(**saved.loads("recalibration", data))
+        except (TypeError, ValueError) as error:
+            raise saved.damaged("recalibration") from error
+
+    @property
+    def helps(self) -> bool:
+        return self.log_loss[1] < self.log_loss[0]
+
+    @property
+    def description(self) -> str:
+        return (
+            f"Intercept {self.intercept:.2f} and slope {self.slope:.2f}, from {self.n:,} people with {self.events:,} "
+            "events. In "
+            f"cross-validation, log loss goes from {self.log_loss[0]:.4f} to {self.log_loss[1]:.4f} and Brier from "
+            f"{self.brier[0]:.4f} to {self.brier[1]:.4f}"
+            + ("." if self.helps else ", so recalibrating does not help here.")
+        )
+
+    def shift(self, calculator: Calculator) -> Shift:
+        return Shift(calculator.cut, self.intercept, self.slope)
+
+    def is_for(self, calculator: Calculator) -> bool:
+        return _identity(calculator) == (self.study, self.cohort, self.arm, self.model, self.level)
+
+    def apply(self, calculator: Calculator) -> Calculator:
+        if not self.is_for(calculator):
+            raise InputError(
+                f"This recalibration is for {self.study}, cohort {self.cohort}, arm {self.arm}, model {self.model}."
+            )
+        current = calculator.record.models[calculator.model].canaries
+        if np.shape(current) != np.shape(self.canaries) or not np.allclose(current, self.canaries, rtol=0, atol=1e-4):
+            raise InputError("The model has been retrained since this recalibration was made. Recalibrate it again.")
+        return replace(calculator, shift=self.shift(calculator))
+
+
+def _identity(calculator: Calculator) -> tuple[str, str, str, str, str]:
+    return (
+        calculator.study.key,
+        calculator.cohort,
+        calculator.arm,
+        calculator.model,
+        calculator.record.levels[calculator.cut],
+    )
+
+
+def _shift(cut: int, truth: Array, risk: Array, with_slope: bool) -> Shift:
+    fit = fit_logistic(truth, logit(risk)) if with_slope else fit_logistic(truth, offset=logit(risk))
+    shift = Shift(cut, float(fit.coefficients[0]), float(fit.coefficients[1]) if with_slope else 1.0)
+    if not (math.isfinite(shift.intercept) and shift.slope > 0):
+        raise InputError(
+            "These patients give no usable slope: the model ranks them perfectly, or no better than chance. Fit the "
+            "intercept alone."
+        )
+    return shift
+
+
+def recalibrate(calculator: Calculator, truth: Array, risk: Array, with_slope: bool) -> LocalFit:
+    """The gain is measured in ten folds, each corrected by a fit to the other nine."""
+    if min(truth.sum(), (~truth).sum()) < FEWEST_EVENTS:
+        raise InputError(
+            f"Recalibration needs at least {FEWEST_EVENTS} events and {FEWEST_EVENTS} non-events. There are "
+            f"{truth.sum()} and {(~truth).sum()}."
+        )
+    # Dealing the rows out in order of outcome and risk stratifies the folds, whatever the file's order.
+    fold = np.lexsort((risk, truth)).argsort() % _FOLDS
+    corrected = np.empty(len(risk))
+    for number in range(_FOLDS):
+        held = fold == number
+        corrected[held] = _shift(calculator.cut, truth[~held], risk[~held], with_slope).risk(risk[held])
+    shift = _shift(calculator.cut, truth, risk, with_slope)
+    return LocalFit(
+        *_identity(calculator),
+        canaries=calculator.record.models[calculator.model].canaries,
+        intercept=shift.intercept,
+        slope=shift.slope,
+        n=len(truth),
+        events=int(truth.sum()),
+        brier=[brier(truth, p) for p in (risk, corrected)],
+        log_loss=[float(log_losses(truth * 1, np.column_stack([1 - p, p])).mean()) for p in (risk, corrected)],
+    )

@@ -1,1 +1,0 @@
-"""Bundles, and scoring and explaining with them."""

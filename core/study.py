@@ -1,0 +1,131 @@
+"""The description of a study: what it answers, for whom, and what it is compared with. Cheap to import."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .clinical.catalog import CATALOG
+from .clinical.logic import Verdict, at_least
+from .clinical.values import Array, Values
+from .clinical.variable import number_text
+from .model.established import RiskScore
+from .stats.thresholds import BEST_MCC, SENSITIVE, YOUDEN, ThresholdRule
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """Something that must hold before a risk is given."""
+
+    inputs: tuple[str, ...]
+    # Yes, no or unknown, as in clinical.logic.
+    met: Callable[[Values], Array]
+    otherwise: str
+    # What the notes say when it is unknown, and so assumed.
+    assumed: str | None = None
+    # False for a guard that only says that no model is needed: such people still count in training and validation.
+    defines_cohort: bool = True
+
+
+def aged_at_least(years: int) -> Requirement:
+    return Requirement(
+        ("age",), lambda values: at_least(values["age"], years), f"This model is for people aged {years} or over."
+    )
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A cohort, as the page describes it."""
+
+    key: str
+    label: str
+    population: str
+    # With its horizon, to follow "risk of".
+    outcome: str
+    differs: str
+    credit: str
+    simulated: bool = False
+    requirements: tuple[Requirement, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Comparator:
+    """A plain alternative: one number, fitted to the training rows; or an established score, which only ranks."""
+
+    key: str
+    label: str
+    score: Callable[[Values], Array]
+    established: RiskScore | None = None
+
+    @classmethod
+    def alone(cls, key: str) -> "Comparator":
+        return cls(f"{key}_alone", f"{CATALOG[key].label} alone", lambda values: values[key])
+
+    @classmethod
+    def of(cls, score: RiskScore) -> "Comparator":
+        return cls(score.key, score.label, score, score)
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    key: str
+    label: str
+    levels: tuple[str, ...]
+    # Positions in `levels`, or NaN.
+    assign: Callable[[Values], Array]
+    # Whether cohort explanations are also stored for each level.
+    explained: bool = False
+
+    @classmethod
+    def by(cls, key: str, explained: bool = False) -> "Subgroup":
+        return cls(key, CATALOG[key].label, CATALOG[key].levels, lambda values: values[key], explained)
+
+    @classmethod
+    def cut(cls, key: str, *edges: float) -> "Subgroup":
+        texts = list(map(number_text, edges))
+        between = (f"{low} to under {high}" for low, high in zip(texts, texts[1:], strict=False))
+        levels = (f"under {texts[0]}", *between, f"{texts[-1]} or more")
+        return cls(key, CATALOG[key].label, levels, lambda values: np.digitize(values[key], edges) + 0 * values[key])
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A clinical rule that is applied beside the model."""
+
+    inputs: tuple[str, ...]
+    # For one patient, on the page.
+    verdicts: Callable[[Values], tuple[Verdict, ...]]
+    # For a list of patients: text columns to add.
+    columns: Callable[[Values], Mapping[str, Array]] = lambda values: {}
+    # Where the rule defines the outcome: the level that it settles, or NaN.
+    level: Callable[[Values], Array] | None = None
+    # Show the answer above the model's, and its inputs with the model's own.
+    leads: bool = False
+    # Key of the subgroup whose observed event rates belong beside the answer.
+    subgroup: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    key: str
+    title: str
+    question: str
+    citation: str
+    # What the paper itself predicts.
+    paper_outcome: str
+    paper_model: str
+    # The first is the default.
+    settings: tuple[Setting, ...]
+    requirements: tuple[Requirement, ...]
+    comparators: tuple[Comparator, ...]
+    subgroups: tuple[Subgroup, ...]
+    # Invented patients, in canonical units.
+    examples: Mapping[str, Mapping[str, object]]
+    deviations: tuple[str, ...]
+    levels: tuple[str, ...] = ("no", "yes")
+    # "Risk" is the probability of this level or worse.
+    cut: int = 1
+    # The first is the default.
+    threshold_rules: tuple[ThresholdRule, ...] = (YOUDEN, BEST_MCC, SENSITIVE)
+    rule: Rule | None = None
