@@ -14,13 +14,13 @@ from sklearn.svm import SVC
 
 from riskdesk.core import api
 from riskdesk.core.clinical.values import Array
-from riskdesk.core.evidence.evaluation import evidence_of
 from riskdesk.core.model.shapley import shapley_values
+from riskdesk.core.scoring.evaluations import evaluation_of
 from riskdesk.core.stats.bootstrap import bootstrap_metrics
 from riskdesk.core.studies import protocol_of
-from riskdesk.core.training.design import Method
 from riskdesk.core.training.effort import Effort
 from riskdesk.core.training.explaining import converged_values
+from riskdesk.core.training.method import Method
 from riskdesk.core.training.protocol import Sample
 from riskdesk.core.training.selection.subsets import best_of_each_size, score_every_subset
 from riskdesk.core.training.selection.wrappers import ten_folds
@@ -39,19 +39,17 @@ def clocked(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
 
 def _patients(calculator: api.Calculator) -> Array:
     rows = [answer.values.matrix(calculator.record.variables) for answer in scored_examples(calculator)]
-    return calculator.predictor.imputer.complete(np.vstack(rows))
+    return calculator.fitted.draws(np.vstack(rows))[:, 0]
 
 
 def forest_explanation() -> dict[str, float]:
     """shap's Permutation explainer at its defaults, on the same served forest and background."""
     calculator = api.model("ckm-cvd", model="forest")
-    predictor, patients = calculator.predictor, _patients(calculator)
-    exact = converged_values(predictor, patients)[..., 1]
-    explainer = shap.PermutationExplainer(
-        lambda rows: predictor.probabilities(rows)[:, 1], predictor.background, seed=0
-    )
+    model, patients = calculator.fitted, _patients(calculator)
+    exact = converged_values(model, patients)[..., 1]
+    explainer = shap.PermutationExplainer(lambda rows: model.probabilities(rows)[:, 1], model.background, seed=0)
     explainer(patients[:1], silent=True)  # compiles its inner loops
-    ours, values = clocked(lambda: shapley_values(predictor, patients)[1][..., 1], 7)
+    ours, values = clocked(lambda: shapley_values(model, patients)[1][..., 1], 7)
     theirs, explained = clocked(lambda: explainer(patients, silent=True).values, 7)
     errors = {"error": 100 * np.abs(values - exact).max(), "peer error": 100 * np.abs(explained - exact).max()}
     return {"ours": ours / len(patients), "peer": theirs / len(patients), **errors}
@@ -63,14 +61,14 @@ def slowest_explanations() -> dict[str, float]:
     for arm in ARMS:
         for calculator in every_model(*arm):
             for patient in _patients(calculator):
-                elapsed = clocked(lambda: shapley_values(calculator.predictor, patient[None]), 3)[0]  # noqa: B023
+                elapsed = clocked(lambda: shapley_values(calculator.fitted, patient[None]), 3)[0]  # noqa: B023
                 slowest[calculator.model] = max(slowest.get(calculator.model, 0), elapsed)
     return slowest
 
 
 def bootstrap() -> dict[str, float]:
-    evidence = evidence_of(api.model("ckm-cvd"))
-    truth, risk, random = evidence.truth, evidence.risk, np.random.default_rng(0)
+    evaluation = evaluation_of(api.model("ckm-cvd"))
+    truth, risk, random = evaluation.truth, evaluation.risk, np.random.default_rng(0)
     of_calls = (
         metrics.accuracy_score,
         metrics.recall_score,
@@ -103,9 +101,7 @@ def subset_search(candidates: int) -> dict[str, float]:
     cohort = plan.build(None)
     rows = np.random.default_rng(0).permutation(len(cohort.outcome))[:275]
     arm = plan.arms[1]
-    found = Method(protocol, arm, Effort(), protocol.seed, 10).candidates(
-        Sample(cohort.values, cohort.outcome).take(rows)
-    )
+    found = Method(protocol, arm, Effort(), protocol.seed).candidates(Sample(cohort.values, cohort.outcome).take(rows))
     x, y, folds = found.x[:, :candidates], found.y, ten_folds(found)
     with joblib.parallel_config(n_jobs=-1):
         score_every_subset(x[:, :8], y, folds)  # starts the workers

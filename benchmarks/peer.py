@@ -16,9 +16,9 @@ from benchmarks.pages import AGES, STARTS, resident_mib
 from riskdesk.core import api
 from riskdesk.core.cohorts.sources import Sources
 from riskdesk.core.intake.form import entries_of
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.result import PatientResult
 from riskdesk.core.studies import protocol_of
-from riskdesk.core.training.engine import held_out_rows
+from riskdesk.core.training.splits import random_split
 from tests.browser.serving import free_port, running
 
 REQUIREMENTS = ("explainerdashboard==0.5.8", "setuptools<81", "xgboost-cpu==3.2.0", "waitress")
@@ -38,17 +38,17 @@ def _write_cohort(folder: Path, sources: Path | None) -> None:
     calculator = api.model("ckm-cvd")
     protocol, variables = protocol_of(calculator.study), calculator.record.variables
     cohort = protocol.plans[calculator.cohort].build(Sources(sources))
-    table = pd.DataFrame(calculator.predictor.imputer.complete(cohort.values.matrix(variables)), columns=variables)
-    held_out = held_out_rows(cohort.outcome, protocol)
+    table = pd.DataFrame(calculator.fitted.draws(cohort.values.matrix(variables))[:, 0].round(3), columns=variables)
+    held_out = ~random_split(cohort.outcome, protocol.test_share, protocol.seed).fitted
     for name, rows in (("training", ~held_out), ("test", held_out)):
         table.assign(outcome=cohort.outcome)[rows].to_csv(folder / f"{name}.csv", index=False)
 
 
 def _example() -> dict[str, float]:
     calculator = api.model("ckm-cvd")
-    values = Result(calculator, entries_of(next(iter(calculator.study.examples.values())))).values
+    values = PatientResult(calculator, entries_of(next(iter(calculator.study.examples.values())))).values
     variables = calculator.record.variables
-    return dict(zip(variables, calculator.predictor.imputer.complete(values.matrix(variables))[0], strict=True))
+    return dict(zip(variables, calculator.fitted.draws(values.matrix(variables))[0, 0], strict=True))
 
 
 def measure(browser: Browser, environment: Path, sources: Path | None) -> dict[str, float]:

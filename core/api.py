@@ -17,8 +17,10 @@ from .clinical.catalog import CATALOG
 from .clinical.values import Values
 from .clinical.variable import plain
 from .errors import InputError, RiskdeskError
+from .evidence.validation import USUAL_THRESHOLD, Validation, of_predictions
 from .exercise.analysis import analyse
 from .exercise.trace import is_signal, read_trace
+from .exercise.verdict import peak_verdict
 from .files import check_output, write_whole
 from .intake.cohort import Cohort
 from .intake.form import entries_of
@@ -31,7 +33,7 @@ from .scoring import lists, recalibration, validation
 from .scoring.calculator import Calculator
 from .scoring.case import Threshold
 from .scoring.recalibration import LocalFit
-from .scoring.result import Result
+from .scoring.result import PatientResult
 from .stats.summary import summarise_counts
 from .stats.thresholds import Confusion
 from .studies import all_studies, appraisal_of, find_study, protocol_of
@@ -56,6 +58,7 @@ __all__ = [
     "studies",
     "template",
     "train",
+    "upgrade",
     "validate",
     "variables",
 ]
@@ -189,7 +192,7 @@ def evaluate(
     data: Data,
     outcome: Column,
     risks: Column | Iterable[Column],
-    threshold: float = validation.USUAL_THRESHOLD,
+    threshold: float = USUAL_THRESHOLD,
     event: Event = None,
     percent: bool | None = None,
     sheet: str | int | None = None,
@@ -200,12 +203,12 @@ def evaluate(
     wanted = set(map(plain, (outcome, *names)))
     table = open_table(data, lambda header: plain(header) in wanted, sheet)
     predictions = read_predictions(table, outcome, names, _event_text(event), percent)
-    return validation.of_predictions(predictions, outcome).summary(_share(threshold))
+    return of_predictions(*predictions, outcome).summary(_share(threshold))
 
 
 def _validation(
     calculator: Calculator, data: Data, outcome: Column, event: Event, answers: Answers, say: Say
-) -> validation.Validation:
+) -> Validation:
     outcome = str(outcome)
     table, cohort = _read(calculator, data, answers, say, outcome)
     events = validation.event_rows(calculator, table, outcome, _event_text(event))
@@ -244,7 +247,7 @@ def recalibrate(
     result = _validation(calculator, data, outcome, event, answers, say)
     for warning in result.warnings:
         say(warning)
-    return recalibration.recalibrate(calculator, result.evidence.truth, result.evidence.risk, slope)
+    return recalibration.recalibrate(calculator, result.evaluation.truth, result.evaluation.risk, slope)
 
 
 def cpx(
@@ -258,11 +261,7 @@ def cpx(
     """Rest, R1 and peak from a breath-by-breath export. `columns` maps a header to a signal."""
     chosen = {signal: header for header, signal in (columns or {}).items()}
     test = analyse(read_trace(open_table(data, is_signal, sheet), weight, chosen), rest_seconds, end_seconds)
-    rule = find_study("low-peak-vo2").rule
-    assert rule is not None
-    (verdict,) = rule.verdicts(
-        Values({key: value for key, value in test.patient_values().items() if value is not None})
-    )
+    verdict = peak_verdict(Values({key: value for key, value in test.patient_values().items() if value is not None}))
     return test.summary() | {"notes": [*test.notes, f"{verdict.rule}: {verdict.answer}.", *verdict.caveats]}
 
 
@@ -270,7 +269,7 @@ def export(
     study: str | Calculator,
     path: str | Path,
     threshold: float | None = None,
-    patient: Mapping[str, Any] | Result | None = None,
+    patient: Mapping[str, Any] | PatientResult | None = None,
     notes: Mapping[str, str] | None = None,
     prevalence: float | None = None,
 ) -> None:
@@ -278,12 +277,13 @@ def export(
 
     A local `prevalence` sets the predictive values, the counts per 1,000 and the net benefit.
     """
-    from .exhibits.paper.talk import FORMATS, Talk
+    from .exhibits.paper.talk import Talk
+    from .render.exports import FORMATS
 
     calculator, path = _calculator(study), Path(path)
     check_output(path, FORMATS)
     threshold = Threshold().for_model(calculator) if threshold is None else _share(threshold)
-    answer = Result(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
+    answer = PatientResult(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
     prevalence = None if prevalence is None else _share(prevalence, "prevalence")
     talk = Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {}, prevalence)
     write_whole(path, FORMATS[path.suffix.lower()](talk))
@@ -363,3 +363,16 @@ def retrain(
         cautions,
     )
     return root
+
+
+def upgrade(bundles: str | Path, say: Say = _silent) -> None:
+    """Rewrites each bundle of format 1 in this folder, in place, so that it holds no line for any one person."""
+    from .bundle.upgrade import upgrade_bundle
+    from .training.lock import locked_for_training
+
+    found = [(study, folder) for study in all_studies().values() for folder in store.own_folders(study, Path(bundles))]
+    if not found:
+        raise InputError(f"{bundles} holds no bundles. Name the folder that training wrote to.")
+    for study, folder in found:
+        with locked_for_training(folder):
+            say(f"{'Rewrote' if upgrade_bundle(folder, study) else 'Already up to date:'} {folder}")

@@ -9,6 +9,7 @@ from .clinical.catalog import CATALOG
 from .clinical.logic import Verdict, at_least
 from .clinical.values import Array, Values
 from .clinical.variable import number_text
+from .evidence.results import Contender
 from .model.established import RiskScore
 from .stats.thresholds import BEST_MCC, SENSITIVE, YOUDEN, ThresholdRule
 
@@ -47,24 +48,38 @@ class Setting:
     simulated: bool = False
     requirements: tuple[Requirement, ...] = ()
     assumptions: tuple[str, ...] = ()
+    # What every page must say about the data.
+    caveat: str = ""
+
+    @property
+    def cautions(self) -> str:
+        return f"{self.differs} {self.caveat}".strip()
 
 
 @dataclass(frozen=True)
 class Comparator:
-    """A plain alternative: one number, fitted to the training rows; or an established score, which only ranks."""
+    """A plain alternative: a few terms, fitted to the same rows as the models; or an established score, as it is."""
 
     key: str
     label: str
+    # One column for each term.
     score: Callable[[Values], Array]
     established: RiskScore | None = None
+    # Whether an established score predicts this study's outcome, so that its numbers can be judged as risks.
+    same_outcome: bool = False
+    caveat: str = ""
 
     @classmethod
     def alone(cls, key: str) -> "Comparator":
         return cls(f"{key}_alone", f"{CATALOG[key].label} alone", lambda values: values[key])
 
     @classmethod
-    def of(cls, score: RiskScore) -> "Comparator":
-        return cls(score.key, score.label, score, score)
+    def of(cls, score: RiskScore, same_outcome: bool = False, caveat: str = "") -> "Comparator":
+        return cls(score.key, score.label, score, score, same_outcome, caveat)
+
+    @property
+    def contender(self) -> Contender:
+        return Contender(self.label, True, bool(self.established) and not self.same_outcome, self.caveat)
 
 
 @dataclass(frozen=True)
@@ -129,3 +144,15 @@ class Study:
     # The first is the default.
     threshold_rules: tuple[ThresholdRule, ...] = (YOUDEN, BEST_MCC, SENSITIVE)
     rule: Rule | None = None
+
+    def subgroup(self, key: str) -> Subgroup:
+        return next(subgroup for subgroup in self.subgroups if subgroup.key == key)
+
+    def memberships(self, assigned: Callable[[Subgroup], Array]) -> dict[str, dict[str, Array]]:
+        """For each subgroup's label, the rows of each level that anyone has."""
+        found = {}
+        for subgroup in self.subgroups:
+            numbers = assigned(subgroup)
+            levels = {level: numbers == number for number, level in enumerate(subgroup.levels)}
+            found[subgroup.label] = {level: rows for level, rows in levels.items() if rows.any()}
+        return {label: levels for label, levels in found.items() if levels}

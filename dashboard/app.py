@@ -35,7 +35,7 @@ for study in all_studies().values():
             tag(
                 "p",
                 f"Predicts {calculator.outcome}. Trained on {setting.label} ({training_size(calculator)}). "
-                f"{setting.differs}",
+                f"{setting.cautions}",
                 "rd-caption",
             )
         )

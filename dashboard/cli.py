@@ -24,6 +24,7 @@ for command in (
         evidence.recalibrate,
         evidence.export,
         training.train,
+        training.upgrade,
     ),
 ):
     app.command()(command)

@@ -1,6 +1,5 @@
 """Controls that show a value held elsewhere, and text that stays text."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -56,8 +55,7 @@ def open_tab(key: str, labels: Sequence[str]) -> tuple[str, Any]:
 
 
 def say(text: str, kind: str = "note") -> None:
-    # An error's hint about a command-line option is no use on a page, which has its own control.
-    st.html(message(re.sub(r" \(--.*?\)(?=\.)", "", text), kind))
+    st.html(message(text, kind))
 
 
 def caption(text: str) -> None:

@@ -1,43 +1,72 @@
-"""A trained study and cohort on disk: a manifest, tables of results, and predictors loaded on demand."""
+"""A trained study and cohort on disk: a manifest, and each arm's models and evidence, read when first needed."""
 
 import hashlib
-import io
+import lzma
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from ..errors import BundleError
-from ..model.fitted import Predictor
-from .manifest import Manifest
-
-if TYPE_CHECKING:
-    import pandas as pd
+from ..evidence.drivers import Drivers
+from ..evidence.grouped import GroupedResults
+from ..files import write_whole
+from ..model.fitted import FittedModel
+from ..study import Study
+from .archive import unpacked
+from .contents import TABLES, drivers_name, evidence_key, models_key, results_name
+from .manifest import FORMAT, Manifest, StoredFile
+from .tables import ArmTables
 
 MANIFEST = "manifest.json"
 _CANARY_TOLERANCE = 1e-5
-_STORED_FILE = re.compile(r".+\.[0-9a-f]{10}\.(parquet|joblib)")
+_STORED_FILE = re.compile(r".+\.[0-9a-f]{10}\.(zip|parquet|joblib)")
+_DAMAGE = (OSError, KeyError, TypeError, ValueError, msgspec.DecodeError, zipfile.BadZipFile, lzma.LZMAError)
+
+
+class _Format(msgspec.Struct):
+    format: int
 
 
 class Bundle:
     """Holds no patient's values, so one copy can serve every visitor."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, study: Study) -> None:
         self.folder = folder
-        self._tables: dict[str, pd.DataFrame] = {}
-        self._arms: dict[str, dict[str, Predictor]] = {}
-        self._checked: set[tuple[str, str]] = set()
+        self._record = cache(self._unpack)
+        self.model = cache(self._checked_model)
+        self._file: Callable[[str], bytes]
+        with self._reading(f"its {MANIFEST}"):
+            text = (folder / MANIFEST).read_bytes()
+            self.stored_format = msgspec.json.decode(text, type=_Format).format
+            if self.stored_format == FORMAT:
+                self.manifest = msgspec.json.decode(text, type=Manifest)
+                self._file = cache(lambda key: _verified(folder, self.manifest.files[key]))
+            elif self.stored_format == 1:
+                from .format1 import Migration
+
+                migration = Migration(text, study, partial(_verified, folder))
+                self.manifest, self._file = migration.manifest, cache(migration.file)
+            else:
+                raise BundleError(f"it is in format {self.stored_format}, and this Riskdesk reads up to {FORMAT}")
+
+    @contextmanager
+    def _reading(self, what: str) -> Iterator[None]:
         try:
-            self.manifest = Manifest.from_json((folder / MANIFEST).read_text(encoding="utf-8"))
+            yield
         except BundleError as error:
             raise self._unusable(str(error)) from error
         except FileNotFoundError as error:
-            raise self._unusable("it is missing") from error
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise self._unusable(f"its {MANIFEST} is damaged") from error
+            raise self._unusable(f"{what} is missing" if self.folder.exists() else "it is missing") from error
+        except _DAMAGE as error:
+            raise self._unusable(f"{what} is damaged") from error
 
     def _unusable(self, reason: str) -> BundleError:
         name = f"{self.folder.parent.name}/{self.folder.name}"
@@ -45,83 +74,51 @@ class Bundle:
             f"The bundle {name} cannot be used: {reason}. Reinstall Riskdesk, or train the bundle again."
         )
 
-    def _read(self, key: str) -> io.BytesIO:
-        try:
-            name, digest = self.manifest.files[key]
-            data = (self.folder / name).read_bytes()
-        except (OSError, KeyError) as error:
-            raise self._unusable(f"its {key} file is missing") from error
-        if hashlib.sha256(data).hexdigest() != digest:
-            raise self._unusable(f"{name} is damaged")
-        return io.BytesIO(data)
+    def _unpack(self, key: str, name: str, kind: Any) -> Any:
+        with self._reading(f"its {key} file"):
+            return unpacked(self._file(key), name, kind)
 
-    def table(self, name: str, arm: str | None = None) -> "pd.DataFrame":
-        """A table of results, or one arm's part of it. Empty if the protocol makes no such table."""
-        import pandas as pd
-        from pyarrow import parquet
+    def _checked_model(self, arm: str, key: str) -> FittedModel:
+        """The hash shows that the file is whole, and the canaries that the installed libraries still read it alike."""
+        model, record = self._unpack(models_key(arm), key, FittedModel), self.manifest.arms[arm]
+        canaries = np.array(record.canaries, dtype=float)
+        complete = ~np.isnan(canaries).any(axis=1)
+        gap = np.abs(model.probabilities(canaries[complete]) - np.array(record.models[key].canaries)[complete])
+        if not gap.max() <= _CANARY_TOLERANCE:
+            raise self._unusable(f"its {key} model no longer gives the risks recorded at training")
+        return model
 
-        if name not in self.manifest.files:
-            return pd.DataFrame()
-        if name not in self._tables:
-            self._tables[name] = (
-                parquet.ParquetFile(self._read(name)).read(use_threads=False).to_pandas(use_threads=False)
-            )
-        table = self._tables[name]
-        return table if arm is None else table[table["arm"] == arm].drop(columns="arm")
+    def evidence_file(self, arm: str) -> bytes:
+        with self._reading(f"its {evidence_key(arm)} file"):
+            return self._file(evidence_key(arm))
 
-    def predictor(self, arm: str, model: str) -> Predictor:
-        if arm not in self._arms:
-            import joblib
+    def tables(self, arm: str) -> ArmTables:
+        return self._record(evidence_key(arm), TABLES, ArmTables)
 
-            file = self._read(f"models-{arm}")
-            try:
-                self._arms[arm] = joblib.load(file)
-            except Exception as error:  # unpickling can raise anything
-                raise self._unusable(f"its models do not load with the installed libraries ({error})") from error
-        predictor, record = self._arms[arm][model], self.manifest.arms[arm]
-        if (arm, model) not in self._checked:
-            gap = np.abs(
-                predictor.probabilities(np.array(record.canaries, dtype=float)) - record.models[model].canaries
-            )
-            if not gap.max() <= _CANARY_TOLERANCE:
-                raise self._unusable(f"its {model} model no longer gives the risks recorded at training")
-            self._checked.add((arm, model))
-        return predictor
+    def results(self, arm: str, role: str, cut: int) -> GroupedResults:
+        return self._record(evidence_key(arm), results_name(role, cut), GroupedResults)
+
+    def drivers(self, arm: str, model: str) -> list[Drivers]:
+        return self._record(evidence_key(arm), drivers_name(model), list[Drivers])
 
 
-def _parquet(table: "pd.DataFrame") -> bytes:
-    texts = table.select_dtypes(["str", "object"]).columns if len(table) > 1000 else []
-    floats = list(table.select_dtypes("float32"))
-    return table.astype(dict.fromkeys(texts, "category")).to_parquet(
-        index=False,
-        compression="zstd",
-        compression_level=15,
-        use_dictionary=[name for name in table if name not in floats],
-        use_byte_stream_split=floats,
-    )
+def _verified(folder: Path, file: StoredFile) -> bytes:
+    data = (folder / Path(file.name).name).read_bytes()
+    if hashlib.sha256(data).hexdigest() != file.sha256:
+        raise BundleError(f"{file.name} is damaged")
+    return data
 
 
-def save_bundle(
-    folder: Path, manifest: Manifest, tables: Mapping[str, "pd.DataFrame"], arms: Mapping[str, Mapping[str, Predictor]]
-) -> None:
+def save_bundle(folder: Path, manifest: Manifest, contents: Mapping[str, bytes]) -> None:
     """Files are named by their contents and the manifest is swapped last, so the old bundle stays whole."""
-    import joblib
-
-    from ..render.spreadsheet import write_whole
-
-    contents = {name: (_parquet(table), "parquet") for name, table in tables.items()}
-    for arm, predictors in arms.items():
-        file = io.BytesIO()
-        joblib.dump(dict(predictors), file, compress=3)
-        contents[f"models-{arm}"] = (file.getvalue(), "joblib")
     folder.mkdir(parents=True, exist_ok=True)
     files = {}
-    for key, (data, suffix) in contents.items():
+    for key, data in contents.items():
         digest = hashlib.sha256(data).hexdigest()
-        files[key] = [f"{key}.{digest[:10]}.{suffix}", digest]
-        write_whole(folder / files[key][0], data)
-    write_whole(folder / MANIFEST, replace(manifest, files=files).to_json().encode())
-    current = {name for name, _ in files.values()}
+        files[key] = StoredFile(f"{key}.{digest[:10]}.zip", digest)
+        write_whole(folder / files[key].name, data)
+    write_whole(folder / MANIFEST, replace(manifest, files=files).to_json())
+    current = {file.name for file in files.values()}
     for path in folder.iterdir():
         if _STORED_FILE.fullmatch(path.name) and path.name not in current:
             path.unlink()

@@ -1,54 +1,87 @@
-"""What a bundle says about itself. Part of the stored format."""
+"""What a bundle says about itself."""
 
-import json
-from dataclasses import asdict, dataclass
+import math
 from typing import Any
 
-from ..errors import BundleError
+import msgspec
 
-FORMAT = 1
+from ..clinical.values import Array
+from ..record import Record
+
+FORMAT = 2
 
 
-@dataclass(frozen=True)
-class ModelRecord:
+def with_nulls(patients: Array) -> list[list[float | None]]:
+    return [[None if math.isnan(value) else value for value in row] for row in patients.tolist()]
+
+
+class ModelRecord(Record, frozen=True):
     label: str
-    setting: dict[str, Any]
+    hyperparameters: dict[str, Any]
     # Cross-validated on training rows, after recalibration.
     log_loss: float
     log_loss_error: float
-    # Largest and mean difference in probability between the fitted model and its served form, on training rows.
+    # Largest difference in probability between the library's own model and its served form, on training rows.
     export_gap: float
-    export_mean_gap: float
     # Largest difference from the shap library's values, and between the baseline and the cohort's mean risk.
     shap_error: float
     baseline_gap: float
-    # The probabilities of the arm's canary patients.
+    # The probabilities that training gave the arm's canary patients. They identify the model.
     canaries: list[list[float]]
 
 
-@dataclass(frozen=True)
-class ArmRecord:
+class ArmRecord(Record, frozen=True):
     label: str
     variables: list[str]
     required: list[str]
     levels: list[str]
     cut: int
     # A subgroup's key and the levels of it that this arm is for.
-    within: list[Any] | None
-    # The arm whose selection chose the variables, and the candidates that were too often missing.
+    within: tuple[str, list[int]] | None
+    # The arm whose selection chose the variables, those that were in whatever it chose, and those too often missing.
     selected_by: str
+    forced: list[str]
     dropped: list[str]
+    # People in each level. Nobody is held out from an arm that was fitted on everyone.
     training_counts: list[int]
     test_counts: list[int]
+    # The sets of predictions that its evidence has.
+    roles: list[str]
     default_model: str
+    # What each fold of nested cross-validation chose as its default.
+    defaults_in_folds: list[str]
     models: dict[str, ModelRecord]
-    comparators: dict[str, str]
     # Invented patients; None is an unknown input.
     canaries: list[list[float | None]]
 
+    @property
+    def counts(self) -> list[int]:
+        return [sum(pair) for pair in zip(self.training_counts, self.test_counts, strict=True)]
 
-@dataclass(frozen=True)
-class Manifest:
+    @property
+    def holds_out(self) -> bool:
+        return any(self.test_counts)
+
+    @property
+    def judged_by(self) -> str:
+        return "test" if self.holds_out else "nested"
+
+
+class StoredFile(Record, frozen=True):
+    name: str
+    sha256: str
+
+
+class Recipe(Record, frozen=True):
+    """Tells whether the code would still train this bundle."""
+
+    # Of what the protocol declares, and of the sizes that the code asks for.
+    digest: str
+    # Figures from a small run of the whole protocol, which move if its code does anything else.
+    rehearsal: list[float]
+
+
+class Manifest(Record, frozen=True):
     format: int
     study: str
     cohort: str
@@ -57,29 +90,20 @@ class Manifest:
     quick: bool
     seed: int
     balance: str
-    protocol_hash: str
+    # None but for a full run on an open cohort.
+    recipe: Recipe | None
     data_hash: str
     source_hashes: dict[str, str]
     libraries: dict[str, str]
-    flow: list[list[Any]]
+    # The people at the start, then those left out by each reason in turn.
+    flow: list[tuple[str, int]]
     level_counts: list[int]
     # The first is the default.
     arms: dict[str, ArmRecord]
     # What falls short: a small sample, or arms and models that could not be trained.
     omitted: list[str]
-    # Each table's and each arm's file name and SHA-256.
-    files: dict[str, list[str]]
+    # Each arm has `models-ARM` and `evidence-ARM`.
+    files: dict[str, StoredFile]
 
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), indent=1, allow_nan=False) + "\n"
-
-    @classmethod
-    def from_json(cls, text: str) -> "Manifest":
-        fields = json.loads(text)
-        if fields["format"] != FORMAT:
-            raise BundleError(f"it is in format {fields['format']}, and this Riskdesk reads format {FORMAT}")
-        arms = {
-            key: ArmRecord(**arm | {"models": {name: ModelRecord(**model) for name, model in arm["models"].items()}})
-            for key, arm in fields["arms"].items()
-        }
-        return cls(**fields | {"arms": arms})
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"

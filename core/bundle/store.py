@@ -1,4 +1,4 @@
-"""Where bundles are found. A model file runs code when loaded, so only the package and one named folder are read."""
+"""Where bundles are found. Only the package and one named folder are read."""
 
 import os
 from functools import lru_cache
@@ -34,24 +34,27 @@ def output_folder(named: str | Path | None, shippable: bool) -> Path:
     return Path(named)
 
 
+def own_folders(study: Study, root: Path) -> list[Path]:
+    return [manifest.parent for manifest in sorted((root / study.key).glob(f"*/{MANIFEST}"))]
+
+
 def cohort_folders(study: Study, extra: Path | None = None) -> dict[str, Path]:
     """The bundled cohorts, default first, then the user's. A user's never replaces a bundled one."""
     folders = {setting.key: packaged() / study.key / setting.key for setting in study.settings}
     extra = extra or (Path(named) if (named := os.environ.get(EXTRA_BUNDLES)) else None)
     if extra and not extra.is_dir():
         raise InputError(f"There is no folder {extra}.")
-    for manifest in sorted((extra / study.key).glob(f"*/{MANIFEST}")) if extra else ():
-        name = manifest.parent.name
-        folders[f"local-{name}" if name in folders else name] = manifest.parent
+    for folder in own_folders(study, extra) if extra else ():
+        folders[f"local-{folder.name}" if folder.name in folders else folder.name] = folder
     return folders
 
 
 @lru_cache(maxsize=32)
-def _opened(folder: Path, changed: int) -> Bundle:
-    return Bundle(folder)
+def _opened(folder: Path, study: Study, changed: int) -> Bundle:
+    return Bundle(folder, study)
 
 
-def open_bundle(folder: Path) -> Bundle:
+def open_bundle(folder: Path, study: Study) -> Bundle:
     """Opened once, and again if it has been retrained since."""
     manifest = folder / MANIFEST
-    return _opened(folder, manifest.stat().st_mtime_ns if manifest.exists() else 0)
+    return _opened(folder, study, manifest.stat().st_mtime_ns if manifest.exists() else 0)

@@ -39,7 +39,6 @@ _MEASURED = {
     "wbc": ("LBXWBCSI",),
     "hemoglobin": ("LBXHGB",),
     "rdw": ("LBXRDW",),
-    "knee_force": ("MSDPF",),
 }
 _ANSWERED = {
     "hypertension": ("BPQ020",),
@@ -52,6 +51,8 @@ _ANSWERED = {
 # The codebooks' corrections to standardised creatinine: slope and intercept.
 _CREATININE = {1999: (1.013, 0.147), 2005: (0.978, -0.016)}
 _WALK_METRES = 6.096
+# The knee test is run at 60 degrees a second. A test outside these speeds is twice as often weak.
+_KNEE_SPEEDS = (55, 65)
 
 
 def _tables(sources: Sources, year: int) -> pd.DataFrame:
@@ -59,6 +60,13 @@ def _tables(sources: Sources, year: int) -> pd.DataFrame:
     tables = [pd.read_csv(sources.path(name), index_col="SEQN", low_memory=False) for name in names]
     joined = pd.concat(tables, axis=1).loc[tables[0].index]
     return joined.loc[:, ~joined.columns.duplicated()]
+
+
+def on_the_2007_assay(creatinine: pd.Series) -> pd.Series:
+    """Urine creatinine in mg/dL from an earlier year, corrected as the ALB_CR_E codebook directs."""
+    band = np.digitize(creatinine, (75, 250))
+    slope, intercept = np.array([1.02, 1.05, 1.01])[band], np.array([0.36, 0.74, 0.10])[band]
+    return (slope * np.sqrt(creatinine) - intercept) ** 2
 
 
 def _cycle(sources: Sources, year: int) -> pd.DataFrame:
@@ -88,7 +96,8 @@ def _cycle(sources: Sources, year: int) -> pd.DataFrame:
         dbp=raw[[f"BPXDI{n}" for n in range(1, 5)]].where(lambda readings: readings >= 1).mean(axis=1),
         creatinine=people["creatinine"] * slope + intercept,
         crp=raw["LBXCRP"] * 10,
-        uacr=100 * raw["URXUMA"] / raw["URXUCR"],
+        uacr=100 * raw["URXUMA"] / (raw["URXUCR"] if year >= 2007 else on_the_2007_assay(raw["URXUCR"])),
+        knee_force=first("MSDPF").where(first("MSDPFVEL").between(*_KNEE_SPEEDS)),
         # The fasting weight is zero for those in the morning sample who had not fasted.
         fasting_glucose=raw["LBXGLU"].where(raw["WTSAF2YR"] >= 1),
         cvd=any_yes(*(f"MCQ160{letter}" for letter in "BCDEF")),

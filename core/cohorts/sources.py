@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, Remedy
 
 
 def _registry() -> dict[str, tuple[str, str]]:
@@ -42,7 +42,9 @@ class Sources:
         try:
             return Path(pooch.retrieve(url, f"sha256:{expected}", target.name, target.parent))
         except (OSError, ValueError) as error:
-            raise InputError(f"Cannot fetch {name}: {error} With a copy of the sources, pass --sources.") from error
+            raise InputError(
+                f"Cannot fetch {name}: {error} With a copy of the sources, name its folder.", Remedy("sources", "DIR")
+            ) from error
 
     def r_table(self, name: str, table: str) -> pd.DataFrame:
         import rdata

@@ -12,7 +12,7 @@ from ..clinical.catalog import CATALOG
 from ..clinical.catalog.declare import OXYGEN, PER_MINUTE, number
 from ..clinical.values import Array
 from ..clinical.variable import Unit, plain
-from ..errors import InputError
+from ..errors import InputError, Remedy
 from ..intake.cells import CellReader, is_missing, parse_number
 from ..intake.headers import Glossary, Meaning
 from ..intake.matching import column_meant
@@ -171,7 +171,7 @@ def _only(key: str, names: list[str]) -> str:
     if len(names) > 1:
         listed = " and ".join(f'"{name}"' for name in names)
         raise InputError(
-            f'Columns {listed} could each be {SIGNALS[key].label}. Say which (--column "{names[0]}={key}").'
+            f"Columns {listed} could each be {SIGNALS[key].label}. Say which.", Remedy("column", f"{names[0]}={key}")
         )
     return names[0]
 
@@ -192,8 +192,9 @@ def read_trace(table: Table, weight: float | None = None, chosen: Mapping[str, s
     found = _candidates(table, chosen or {})
     if "time" not in found or not found.keys() & {"vo2", "vo2_kg"} or not found.keys() & {"vco2", "rer"}:
         raise InputError(
-            "An exercise test needs columns for time, VO2, and VCO2 or RER. Name any that was not recognised, as in "
-            f'--column "HEADER=vo2". The columns are: {", ".join(table.names[:40])}.'
+            "An exercise test needs columns for time, VO2, and VCO2 or RER. Name any that was not recognised. "
+            f"The columns are: {', '.join(table.names[:40])}.",
+            Remedy("column", "HEADER=vo2"),
         )
     # One timeline is enough where a device prints both a clock and seconds.
     time_name, time_unit = found.pop("time")[0]
@@ -239,7 +240,7 @@ def _per_kilogram(seconds: Array, signals: dict[str, Array], names: dict[str, st
     if weight is not None and not CATALOG["weight"].possible(weight):
         raise InputError(f"A weight of {weight:g} kg is outside {CATALOG['weight'].range_text(Unit('kg'))}.")
     if weight is None and not ("vo2_kg" in signals and "rer" in signals):
-        raise InputError("The file does not give the patient's weight. Give it in kg (--weight).")
+        raise InputError("The file does not give the patient's weight. Give it in kg.", Remedy("weight", "KG"))
     vo2 = signals["vo2"] / weight if weight and "vo2" in signals else signals.get("vo2_kg")
     vco2 = signals["vco2"] / weight if weight and "vco2" in signals else None
     if "vo2" not in signals and "rer" in signals:

@@ -1,6 +1,6 @@
 """A figure or table, described once and drawn by the page, the report and the slides alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..evidence.evaluation import Evidence
+from ..evidence.evaluation import Evaluation
+from ..evidence.results import Track
 from .wording import subject_text
 
 # One meaning for each colour. They are told apart with any common colour-vision deficiency, on light or dark.
@@ -116,23 +117,30 @@ class Exhibit:
 
 
 def exhibit(
-    evidence: Evidence, key: str, title: str, caption: str, table: pd.DataFrame | None, chart: Chart | None = None
+    evaluation: Evaluation, key: str, title: str, caption: str, table: pd.DataFrame | None, chart: Chart | None = None
 ) -> Exhibit:
-    subject = subject_text(evidence.track.label, evidence.outcome)
-    return Exhibit(key, title, caption, evidence.footer, table, chart, stamp=evidence.stamp, subject=subject)
+    subject = subject_text(evaluation.label, evaluation.outcome)
+    if evaluation.rival:
+        key = f"{key}-{evaluation.rival}"
+    return Exhibit(key, title, caption, evaluation.footer, table, chart, stamp=evaluation.stamp, subject=subject)
 
 
-def line_styles(evidence: Evidence) -> dict[str, dict[str, Any]]:
+def caveats(tracks: Iterable[Track]) -> str:
+    """To end the caption of a figure that draws these."""
+    return "".join(f" {one.contender.label}: {one.contender.caveat}" for one in tracks if one.contender.caveat)
+
+
+def line_styles(evaluation: Evaluation) -> dict[str, dict[str, Any]]:
     """The chosen model stands out; other models differ by colour and dash; comparators are grey."""
-    others = [key for key in evidence.models if key != evidence.model]
-    plain = [key for key in evidence.tracks if key not in evidence.models]
+    others = [key for key in evaluation.models if key != evaluation.model]
+    plain = [key for key in evaluation.tracks if key not in evaluation.models]
     return (
         {key: {"colour": REFERENCE, "dash": DASHES[1:][n % 3], "width": 1.8} for n, key in enumerate(plain)}
         | {
             key: {"colour": OTHER_MODELS[n % 3], "dash": DASHES[n // 3 % 4], "width": 1.3}
             for n, key in enumerate(others)
         }
-        | {evidence.model: {"colour": CHOSEN, "width": 3}}
+        | {evaluation.model: {"colour": CHOSEN, "width": 3}}
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..clinical.catalog import CATALOG, with_sources
 from ..clinical.variable import YES_NO, Variable, plain
-from ..errors import InputError
+from ..errors import InputError, Remedy
 from .cells import BELOW_LIMIT, CellReader, code_of, is_missing
 from .formats import as_text
 from .headers import Meaning, assigned_meaning, patient_glossary
@@ -54,7 +54,7 @@ class Match:
     reader: CellReader
     survey: str | None = None
     # Why the column cannot be read yet, and how to settle it.
-    question: str | None = None
+    question: InputError | None = None
 
 
 def find_column(table: Table, name: str) -> str:
@@ -109,9 +109,9 @@ def match_columns(table: Table, wanted: Iterable[str], answers: Answers) -> list
         if first is not match and not (
             first.reader == match.reader and table.column(name).equals(table.column(first.name))
         ):
-            question = (
-                f'Columns "{first.name}" and "{name}" both look like {meaning.variable.label}. '
-                f'Say which to use (--column "{first.name}={meaning.variable.key}").'
+            question = InputError(
+                f'Columns "{first.name}" and "{name}" both look like {meaning.variable.label}. Say which to use.',
+                Remedy("column", f"{first.name}={meaning.variable.key}"),
             )
             matches[name] = replace(match, question=question)
     return list(matches.values())
@@ -129,9 +129,9 @@ def _match(column: pd.Series, name: str, meaning: Meaning, answers: Answers) -> 
     question = None
     if unit is None:
         known = ", ".join(unit.name for unit in variable.units)
-        question = (
-            f'Column "{name}" is in "{stated}", but {variable.label} can be in {known}. Give its unit (--unit '
-            f"{variable.key}=UNIT)."
+        question = InputError(
+            f'Column "{name}" is in "{stated}", but {variable.label} can be in {known}. Give its unit.',
+            Remedy("unit", f"{variable.key}=UNIT"),
         )
     elif variable.levels:
         question = _about_codes(column, name, variable, codes)
@@ -153,18 +153,19 @@ def _codes_are_clear(variable: Variable, found: list[str], codes: Mapping[str, s
     return not any(code in found and code not in codes and int(code) in taken for code in "01")
 
 
-def _about_codes(column: pd.Series, name: str, variable: Variable, codes: Mapping[str, str]) -> str | None:
+def _about_codes(column: pd.Series, name: str, variable: Variable, codes: Mapping[str, str]) -> InputError | None:
     found = sorted({code_of(text) for text in column.unique()[:1000] if not is_missing(text)})
     if _codes_are_clear(variable, found, codes):
         return None
     example = ",".join(f"{code}=..." for code in found[:3])
-    return (
+    return InputError(
         f'Column "{name}" is coded as {", ".join(found[:12])}. Say what each code means, out of '
-        f'{", ".join(variable.levels)} (--codes "{variable.key}:{example}").'
+        f"{', '.join(variable.levels)}.",
+        Remedy("codes", f"{variable.key}:{example}"),
     )
 
 
-def _about_unit(column: pd.Series, name: str, variable: Variable) -> str | None:
+def _about_unit(column: pd.Series, name: str, variable: Variable) -> InputError | None:
     sample = column.iloc[:: max(1, len(column) // 5000)].str.replace(",", ".")
     numbers = pd.to_numeric(sample, errors="coerce").dropna()
     if len(numbers) < _ENOUGH_TO_JUDGE:
@@ -174,7 +175,8 @@ def _about_unit(column: pd.Series, name: str, variable: Variable) -> str | None:
     fitting = [unit.name for unit in variable.units if low <= unit.to_canonical(median) <= high]
     if not fitting or variable.unit.name in fitting:
         return None
-    return (
+    return InputError(
         f'Column "{name}" has no unit, and its values fit {fitting[0]} better than {variable.unit.name}. '
-        f'Put the unit in the header, or give it (--unit "{variable.key}={fitting[0]}").'
+        "Put the unit in the header, or give it.",
+        Remedy("unit", f"{variable.key}={fitting[0]}"),
     )

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..clinical.values import Array
 from ..clinical.variable import plain
-from ..errors import InputError
+from ..errors import InputError, Remedy
 from .cells import code_of, is_missing, parse_number, quoted, split_value
 from .matching import decimal_mark, find_column
 from .patients import OVERFLOW, read_distinct
@@ -48,7 +48,7 @@ def read_outcome(table: Table, name: str, event: str | None = None, levels: Sequ
     elif len(found) > 2:
         raise InputError(f'Column "{name}" holds {len(found)} different values ({listed}). An outcome must have two.')
     elif event is None or code_of(event) not in found:
-        raise InputError(f'Column "{name}" holds {listed}. Say which of them is the event (--event).')
+        raise InputError(f'Column "{name}" holds {listed}. Say which of them is the event.', Remedy("event", "VALUE"))
     else:
         meaning = {word: int(word == code_of(event)) for word in found}
     return read_distinct(table.column(find_column(table, name)), lambda text: meaning.get(code_of(text), np.nan))[0]
@@ -77,20 +77,22 @@ def _read_risk(table: Table, name: str, percent: bool | None, decimal: str | Non
     if percent is None and in_percent and (risk[~marked] > 0).any() and not (risk[~marked] > 1).any():
         raise InputError(
             f'Column "{name}" is headed as percent, but no value is above 1. Say whether its risks run from 0 to 100 '
-            "(--percent) or from 0 to 1 (--no-percent)."
+            "or from 0 to 1.",
+            Remedy("percent", True),
+            Remedy("percent", False),
         )
     risk = np.where(in_percent | marked, risk / 100, risk)
     if len(outside := np.flatnonzero((risk < 0) | (risk > 1))):
         could_be = not in_percent and np.nanmin(risk) >= 0 and np.nanmax(risk) <= _LARGEST_PERCENT
         raise InputError(
             f'Column "{name}", row {column.index[outside[0]]}: {quoted(column.iloc[outside[0]])} is not a risk from 0 '
-            "to 1." + (" If the column is in percent, say so (--percent)." if could_be else "")
+            "to 1." + (" If the column is in percent, say so." if could_be else ""),
+            *[Remedy("percent", True)] * bool(could_be),
         )
     return risk
 
 
-@dataclass(frozen=True)
-class Predictions:
+class RiskColumns(NamedTuple):
     truth: Array
     risks: dict[str, Array]
     left_out: dict[str, int]
@@ -114,7 +116,7 @@ def read_predictions(
     event: str | None = None,
     percent: bool | None = None,
     decimal: str | None = None,
-) -> Predictions:
+) -> RiskColumns:
     """Only rows with the outcome and every risk are kept, so that models are compared on the same patients."""
     truth = read_outcome(table, outcome, event)
     columns = {name: _read_risk(table, name, percent, decimal) for name in risks}
@@ -122,4 +124,4 @@ def read_predictions(
     kept, left_out = usable_rows(
         len(truth), reasons | {f"{name} is blank.": np.isnan(r) for name, r in columns.items()}
     )
-    return Predictions(truth[kept] == 1, {name: risk[kept] for name, risk in columns.items()}, left_out)
+    return RiskColumns(truth[kept] == 1, {name: risk[kept] for name, risk in columns.items()}, left_out)

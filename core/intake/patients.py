@@ -72,7 +72,7 @@ def _read_column(column: pd.Series, reader: CellReader) -> tuple[Array, list[Not
 
 def read_patients(table: Table, matches: Sequence[Match], wanted: Iterable[str]) -> Cohort:
     if questions := [match.question for match in matches if match.question]:
-        raise InputError(" ".join(questions))
+        raise InputError(" ".join(map(str, questions)), *(remedy for one in questions for remedy in one.remedies))
     columns, notes = {}, [Note.where(table.overflowing, Severity.REFUSED, OVERFLOW)]
     for match in matches:
         columns[match.reader.variable.key], about = _read_column(table.column(match.name), match.reader)

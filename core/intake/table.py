@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..clinical.values import Array
-from ..errors import InputError
+from ..errors import InputError, Remedy
 from .formats import COMMAND_LIMITS, PREAMBLE_LINES, Limits, grid_of, read_grids
 
 Recognise = Callable[[str], bool]
@@ -99,7 +99,7 @@ def _choose(grids: dict[str, pd.DataFrame], recognise: Recognise, sheet: str | N
     most = max(known for _, known in found.values())
     best = [name for name, (_, known) in found.items() if known == most]
     if len(best) > 1:
-        raise InputError(f"Several sheets could hold the data: {', '.join(best)}. Name one (--sheet).")
+        raise InputError(f"Several sheets could hold the data: {', '.join(best)}. Name one.", Remedy("sheet", best[0]))
     return _table_of(grids[best[0]], tops[best[0]], found[best[0]][0])
 
 

@@ -1,21 +1,19 @@
 """Complete measurements to the numbers that a model sees."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..clinical.values import Array
+from ..record import Record
 from .imputer import LogScale
 
 # Rounding stops two values that differ in their last bit from falling on different sides of a tree's split.
 DECIMALS = 5
 
 
-@dataclass(frozen=True)
-class Band:
+class Band(Record, frozen=True):
     """A banded copy of a variable. Bands are closed on the left."""
 
     edges: tuple[float, ...]
@@ -31,19 +29,18 @@ class Feature(NamedTuple):
     edges: Array | None = None
 
 
-@dataclass(frozen=True)
-class Encoder:
+class Encoder(Record, frozen=True):
     """Each encoded column depends on one variable, so explanations can swap variables after encoding."""
 
     variables: tuple[str, ...]
     levels: Array
     clamp: Array
-    # Where 99% of training values lie.
+    # Where nearly all training values lie.
     familiar: Array
     scale: LogScale
     centre: Array
     spread: Array
-    bands: Mapping[str, Band]
+    bands: dict[str, Band]
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -54,7 +51,7 @@ class Encoder:
             if band and band.replaces:
                 continue
             if levels > 2:
-                blocks.append(Feature(index, levels, True, np.arange(1, levels)))
+                blocks.append(Feature(index, int(levels), True, np.arange(1, levels)))
             else:
                 direct.append(Feature(index, 1, levels == 2))
         return *direct, *blocks
@@ -63,9 +60,6 @@ class Encoder:
     def owners(self) -> Array:
         """The variable behind each encoded column."""
         return np.repeat([feature.variable for feature in self.features], [feature.width for feature in self.features])
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def standardise(self, matrix: Array) -> Array:
         return np.round((self.scale.forward(np.clip(matrix, *self.clamp)) - self.centre) / self.spread, DECIMALS)
@@ -77,4 +71,4 @@ class Encoder:
             for feature in self.features
             if feature.edges is not None
         ]
-        return np.hstack([direct, *blocks])
+        return np.hstack([direct, *blocks]) if blocks else direct

@@ -1,12 +1,14 @@
-"""One served model: measurements in, calibrated probabilities out. Part of the stored format."""
+"""A model that was fitted here: measurements in, calibrated probabilities out.
+
+Folds, held-out rows, explanations and the page all score through it.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 
 from ..clinical.values import Array
-from ..stats.logistic import expit, logit
+from ..record import Record
 from .encoder import Encoder
 from .imputer import Imputer
 from .scorers import Linear, Scorer, to_probabilities
@@ -15,58 +17,51 @@ from .scorers import Linear, Scorer, to_probabilities
 _ROWS_AT_ONCE = 1024
 # Each batch is scored whole by one thread, so the result does not depend on their number.
 _THREADS = 2
+_NONE = np.empty(0)
 
 
-@dataclass(frozen=True)
-class Shift:
-    """A local correction of "this level or worse": its logit becomes intercept + slope x logit."""
-
-    cut: int
-    intercept: float
-    slope: float
-
-    def risk(self, risk: Array) -> Array:
-        return expit(self.intercept + self.slope * logit(risk))
-
-    def undone(self) -> "Shift":
-        return Shift(self.cut, -self.intercept / self.slope, 1 / self.slope)
-
-    def threshold(self, threshold: float) -> float:
-        """The threshold that flags the same people afterwards. 0 still flags everyone, and 1 nobody."""
-        return float(self.risk(np.array(threshold))) if 0 < threshold < 1 else threshold
-
-    def probabilities(self, probabilities: Array) -> Array:
-        """Levels on the same side of the cut keep their proportions."""
-        lower, upper = np.split(np.maximum(probabilities, 1e-300), [self.cut], axis=-1)
-        below, above = lower.sum(axis=-1, keepdims=True), upper.sum(axis=-1, keepdims=True)
-        risk = self.risk(above)
-        return np.concatenate([lower / below * (1 - risk), upper / above * risk], axis=-1)
+def log_odds(scorer: Scorer, encoded: Array) -> Array:
+    """A scorer's own output, before recalibration."""
+    if isinstance(scorer, Linear) or len(encoded) <= _ROWS_AT_ONCE:
+        return scorer.log_odds(encoded)
+    batches = (encoded[start : start + _ROWS_AT_ONCE] for start in range(0, len(encoded), _ROWS_AT_ONCE))
+    with ThreadPoolExecutor(_THREADS) as threads:
+        return np.vstack(list(threads.map(scorer.log_odds, batches)))
 
 
-@dataclass(frozen=True)
-class Predictor:
+class FittedModel(Record, frozen=True):
     imputer: Imputer
     encoder: Encoder
     scorer: Scorer
     recalibration: Linear
-    # Invented patients that an explanation starts from, and the orders that it walks from each.
-    background: Array
-    orders: Array
-    shift: Shift | None = None
+    # A fold's model is never explained, so it has neither.
+    background: Array = _NONE
+    orders: Array = _NONE
 
-    def log_odds(self, encoded: Array) -> Array:
-        """The model's own output, before recalibration."""
-        if isinstance(self.scorer, Linear):
-            return self.scorer.log_odds(encoded)
-        batches = [encoded[start : start + _ROWS_AT_ONCE] for start in range(0, len(encoded), _ROWS_AT_ONCE)]
-        with ThreadPoolExecutor(_THREADS) as threads:
-            parts = list((threads.map if len(batches) > 1 else map)(self.scorer.log_odds, batches))
-        return np.vstack(parts) if parts else np.empty((0, len(self.recalibration.intercept)))
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.encoder.variables
 
-    def calibrated(self, log_odds: Array) -> Array:
-        probabilities = to_probabilities(self.recalibration.log_odds(log_odds))
-        return self.shift.probabilities(probabilities) if self.shift else probabilities
+    @property
+    def owners(self) -> Array:
+        return self.encoder.owners
+
+    def draws(self, matrix: Array) -> Array:
+        return self.imputer.draws(matrix)
+
+    def encode(self, complete: Array) -> Array:
+        return self.encoder.encode(complete)
+
+    def calibrated(self, scores: Array) -> Array:
+        return to_probabilities(self.recalibration.log_odds(scores))
+
+    def predict(self, encoded: Array) -> Array:
+        return self.calibrated(log_odds(self.scorer, encoded))
 
     def probabilities(self, matrix: Array) -> Array:
-        """One row for each patient and one column for each level. Unknown inputs are NaN."""
-        return self.calibrated(self.log_odds(self.encoder.encode(self.imputer.complete(matrix))))
+        """The mean over what each unknown input could be."""
+        result = np.empty((len(matrix), len(self.recalibration.intercept) + 1))
+        for rows, filled, weights in self.imputer.completions(matrix):
+            each = self.predict(self.encode(filled.reshape(weights.size, -1)))
+            result[rows] = np.einsum("pw,pwl->pl", weights, each.reshape(*weights.shape, -1))
+        return result

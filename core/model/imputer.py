@@ -1,17 +1,19 @@
-"""Filling in unknown inputs without keeping anyone's row."""
+"""What an unknown input could be, given the known ones, without keeping anyone's row."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ..clinical.values import Array
+from ..record import Record
+from .designs import DRAWS, Grid, Hypercube, smallest_design
 
-_DRAWS = 64
-_Z_90 = 1.645
+# Small enough for a batch's draws to stay in the processor's cache.
+_DRAWS_AT_ONCE = 20_000
 
 
-@dataclass(frozen=True)
-class LogScale:
+class LogScale(Record, frozen=True):
     """Takes the logarithm of some columns. A variable that can be zero is shifted by one first."""
 
     logged: Array
@@ -26,11 +28,27 @@ class LogScale:
         return np.where(self.logged, np.exp(np.where(self.logged, matrix, 0)) - self.shift, matrix)
 
 
-@dataclass(frozen=True)
-class Imputer:
-    """An unknown takes its expected value given the known inputs, under a joint normal fitted in training.
+class Completions(NamedTuple):
+    """Ways to fill in some patients who lack the same inputs."""
 
-    A yes/no takes the likelier answer, and a longer list of levels takes the commonest.
+    rows: Array
+    # By patient, way and variable.
+    filled: Array
+    # By patient and way. Each patient's sum to 1.
+    weights: Array
+
+
+def gap_patterns(gaps: Array) -> tuple[Array, Array]:
+    """One row for each pattern of unknowns, and each row's pattern."""
+    packed = np.ascontiguousarray(np.packbits(gaps, axis=1))
+    _, examples, pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    return examples, pattern
+
+
+class Imputer(Record, frozen=True):
+    """Numbers follow a joint normal fitted in training, and a yes/no's chance is linear in the other inputs.
+
+    A longer list of levels follows its shares in training.
     """
 
     levels: Array
@@ -39,42 +57,73 @@ class Imputer:
     covariance: Array
     low: Array
     high: Array
+    # By variable and level; zero but for the longer lists.
+    shares: Array
 
-    def _conditional(self, scaled: Array, unknown: Array) -> tuple[Array, Array]:
+    def completions(self, matrix: Array) -> Iterator[Completions]:
+        """Every row once. A complete one has a single way."""
+        gaps = np.isnan(matrix)
+        incomplete = gaps.any(axis=1)
+        whole, partial = np.flatnonzero(~incomplete), np.flatnonzero(incomplete)
+        for rows in _batches(whole, _DRAWS_AT_ONCE):
+            yield Completions(rows, matrix[rows, None], np.ones((len(rows), 1)))
+        for alike in _by_pattern(partial, gaps):
+            levels = self.levels[gaps[alike[0]]]
+            for rows in _batches(alike, _DRAWS_AT_ONCE // smallest_design(0, levels).weights.shape[1]):
+                design = smallest_design(len(rows), levels)
+                yield Completions(rows, self._filled(matrix[rows], design), design.weights)
+
+    def draws(self, matrix: Array) -> Array:
+        """Equally likely ways to fill in each patient, by patient, way and variable."""
+        gaps, drawn = np.isnan(matrix), np.repeat(matrix[:, None], DRAWS, axis=1)
+        for rows in _by_pattern(np.flatnonzero(gaps.any(axis=1)), gaps):
+            drawn[rows] = self._filled(matrix[rows], Hypercube(len(rows)))
+        return drawn
+
+    def _conditional(self, matrix: Array, unknown: Array) -> tuple[Array, Array]:
         known = ~unknown
+        # Clipping first keeps one extreme input from dragging the others with it.
+        scaled = self.scale.forward(np.clip(matrix, self.low, self.high))
         slopes = np.linalg.solve(self.covariance[np.ix_(known, known)], self.covariance[np.ix_(known, unknown)])
         spread = self.covariance[np.ix_(unknown, unknown)] - self.covariance[np.ix_(unknown, known)] @ slopes
         return self.mean[unknown] + (scaled[:, known] - self.mean[known]) @ slopes, spread
 
-    def _filled(self, matrix: Array, scaled: Array) -> Array:
-        natural = np.clip(self.scale.back(scaled), self.low, self.high)
-        return np.where(np.isnan(matrix), np.where(self.levels > 0, np.round(natural), natural), matrix)
+    def _filled(self, matrix: Array, design: Grid | Hypercube) -> Array:
+        """Each unknown in turn, given the known inputs and the unknowns before it."""
+        unknown = np.isnan(matrix[0])
+        centres, spread = self._conditional(matrix, unknown)
+        root, noise = np.linalg.cholesky(spread), np.zeros((unknown.sum(), *design.weights.shape))
+        filled = np.repeat(matrix[:, None], design.weights.shape[1], axis=1)
+        for turn, column in enumerate(np.flatnonzero(unknown)):
+            centre = centres[:, turn, None] + np.tensordot(root[turn, :turn], noise[:turn], axes=1)
+            if self.levels[column] > 2:
+                value = design.level(turn, self.shares[column])
+            elif self.levels[column]:
+                chance = centre.clip(0, 1)
+                value = design.yes_or_no(turn, chance)
+                noise[turn] = (value - chance) / root[turn, turn]
+            else:
+                noise[turn] = design.normal(turn)
+                value = centre + root[turn, turn] * noise[turn]
+                value = np.exp(value) - self.scale.shift[column] if self.scale.logged[column] else value
+            filled[..., column] = np.clip(value, self.low[column], self.high[column])
+        return filled
 
-    def complete(self, matrix: Array) -> Array:
-        gaps = np.isnan(matrix)
-        if not gaps.any():
-            return matrix
-        # Clipping first keeps one extreme input from dragging the others with it.
-        scaled = self.scale.forward(np.clip(matrix, self.low, self.high))
-        packed = np.ascontiguousarray(np.packbits(gaps, axis=1))
-        pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
-        for rows in np.split(np.argsort(pattern, kind="stable"), np.bincount(pattern).cumsum()[:-1]):
-            if (unknown := gaps[rows[0]]).any():
-                scaled[np.ix_(rows, unknown)] = self._conditional(scaled[rows], unknown)[0]
-        return self._filled(matrix, scaled)
 
-    def alternatives(self, patient: Array) -> tuple[Array, Array]:
-        """Other ways to fill in one patient: joint random draws, and each unknown alone at its extremes."""
-        unknown = np.isnan(patient)
-        scaled = self.scale.forward(np.clip(patient, self.low, self.high)[None])
-        centre, spread = self._conditional(scaled, unknown)
-        noise = np.random.default_rng(0).standard_normal((_DRAWS, unknown.sum()))
-        draws = np.repeat(scaled, _DRAWS, axis=0)
-        draws[:, unknown] = centre + noise @ np.linalg.cholesky(spread).T
-        scaled[:, unknown] = centre
-        singles = []
-        for column, variance in zip(np.flatnonzero(unknown), spread.diagonal(), strict=True):
-            reach = _Z_90 * np.sqrt(variance)
-            for value in range(self.levels[column]) or scaled[0, column] + np.array([-reach, reach]):
-                singles.append(np.where(np.arange(len(patient)) == column, value, scaled[0]))
-        return self._filled(patient, draws), self._filled(patient, np.array(singles))
+def _batches(rows: Array, size: int) -> Iterator[Array]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def _by_pattern(rows: Array, gaps: Array) -> list[Array]:
+    if not len(rows):
+        return []
+    pattern = gap_patterns(gaps[rows])[1]
+    return np.split(rows[np.argsort(pattern, kind="stable")], np.bincount(pattern).cumsum()[:-1])
+
+
+def level_shares(matrix: Array, levels: Array) -> Array:
+    """For `Imputer.shares`, from complete rows."""
+    shares = np.zeros((len(levels), max(levels.max(), 1)))
+    for column in np.flatnonzero(levels > 2):
+        shares[column] = np.bincount(matrix[:, column].astype(int), minlength=shares.shape[1]) / len(matrix)
+    return shares

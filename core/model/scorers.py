@@ -1,26 +1,20 @@
 """Fitted models as they are served. Each gives the log odds of every level against the first.
 
-Bundles pickle these classes, so their names and fields are part of the stored format. They hold only arrays and
-ONNX graphs: serving needs no training library, and outlives changes in those libraries' internals.
+They hold only arrays and ONNX graphs: serving needs no training library, and outlives changes in those libraries.
 """
 
-import lzma
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from ..clinical.values import Array
+from ..record import Record
 from ..stats.classes import by_level
 from ..stats.logistic import expit
 
 # A forest can say exactly 0, which has no logarithm.
 SMALLEST_PROBABILITY = 1e-5
-
-
-class Scorer(Protocol):
-    def log_odds(self, x: Array) -> Array: ...
 
 
 def to_probabilities(log_odds: Array) -> Array:
@@ -37,17 +31,19 @@ def to_log_odds(probabilities: Array) -> Array:
     return logs[:, 1:] - logs[:, :1]
 
 
-@dataclass(frozen=True)
-class Linear:
+class Linear(Record, frozen=True, tag="linear"):
     weights: Array
     intercept: Array
 
     def log_odds(self, x: Array) -> Array:
-        return (x.reshape(-1, x.shape[-1]) @ self.weights + self.intercept).reshape(*x.shape[:-1], -1)
+        flat = x.reshape(-1, x.shape[-1]) @ self.weights + self.intercept
+        return flat.reshape(*x.shape[:-1], len(self.intercept))
+
+    def then(self, other: "Linear") -> "Linear":
+        return Linear(self.weights @ other.weights, other.log_odds(self.intercept))
 
 
-@dataclass(frozen=True)
-class CumulativeLink:
+class CumulativeLink(Record, frozen=True, tag="cumulative link"):
     weights: Array
     cuts: Array
 
@@ -55,21 +51,22 @@ class CumulativeLink:
         return to_log_odds(by_level(expit((x @ self.weights)[:, None] - self.cuts)))
 
 
-@dataclass(frozen=True)
-class KernelMap:
-    """An SVM's stand-in: its kernel at invented centres, in place of its support vectors."""
+class KernelMap(Record, frozen=True, tag="kernel map"):
+    """A linear model of the kernel at invented patients. Support vectors would be real ones."""
 
     centres: Array
     gamma: float
     # None for the Gaussian kernel.
     degree: int | None
     output: Linear
+    offset: float = 0.0
 
     def basis(self, x: Array) -> Array:
         centres = self.centres.astype(float)
         products = x @ centres.T
         if self.degree:
             products *= self.gamma
+            products += self.offset
             powers = products.copy()
             for _ in range(self.degree - 1):
                 powers *= products
@@ -82,41 +79,42 @@ class KernelMap:
         return self.output.log_odds(self.basis(x))
 
 
-@dataclass(frozen=True)
-class Graph:
+class OnnxFile(bytes):
+    """Stored as a file of its own, beside the JSON."""
+
+
+class Graph(Record, frozen=True, tag="onnx"):
     """An ONNX model whose last output is the probability of each level."""
 
-    packed: bytes
+    file: OnnxFile
 
     @classmethod
     def of(cls, model: bytes) -> "Graph":
-        return cls(lzma.compress(model))
+        return cls(OnnxFile(model))
 
     @cached_property
     def _session(self) -> Any:
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # One thread gives one order of summation, so the same patient always gets the same number.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
-        return onnxruntime.InferenceSession(lzma.decompress(self.packed), options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(bytes(self.file), options, ["CPUExecutionProvider"])
 
     def log_odds(self, x: Array) -> Array:
         session = self._session
         feed = {session.get_inputs()[0].name: np.ascontiguousarray(x, dtype=np.float32)}
         return to_log_odds(session.run([session.get_outputs()[-1].name], feed)[0])
 
-    def __getstate__(self) -> dict[str, bytes]:
-        return {"packed": self.packed}
 
-
-@dataclass(frozen=True)
-class Stacked:
-    members: tuple[Scorer, ...]
+class Stacked(Record, frozen=True, tag="stack"):
+    members: "tuple[Scorer, ...]"
     combiner: Linear
 
     def log_odds(self, x: Array) -> Array:
         return self.combiner.log_odds(np.hstack([to_probabilities(member.log_odds(x)) for member in self.members]))
+
+
+Scorer = Linear | CumulativeLink | KernelMap | Graph | Stacked

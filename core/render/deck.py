@@ -128,7 +128,7 @@ def deck_bytes(talk: Talk) -> bytes:
     _write(
         _place(cover.placeholders[1], 3.4, 2.6), [f"Journal club: {study.citation}", talk.subtitle, PURPOSE], 20, _MUTED
     )
-    cover.notes_slide.notes_text_frame.text = f"{talk.subtitle} {talk.calculator.setting.differs}"
+    cover.notes_slide.notes_text_frame.text = f"{talk.subtitle} {talk.calculator.setting.cautions}"
     for exhibit in talk.exhibits():
         _add_slide(deck, exhibit)
     file = io.BytesIO()

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..evidence.evaluation import Evidence
-from ..exhibits.evidence.decisions import axis_top, histograms
+from ..evidence.evaluation import Evaluation
+from ..exhibits.evidence.decisions import axis_top, grouping, histograms
 from ..exhibits.exhibit import Exhibit, exhibit, thinned
 from ..exhibits.wording import decimal, percent, threshold_text, with_interval
 from ..stats.discrimination import roc_curve
@@ -38,9 +38,9 @@ def _thousand_texts(thousand: Confusion) -> dict[str, list[str]]:
     }
 
 
-def lookup_table(evidence: Evidence, thresholds: np.ndarray, prevalence: float | None) -> dict[str, list[Any]]:
+def lookup_table(evaluation: Evaluation, thresholds: np.ndarray, prevalence: float | None) -> dict[str, list[Any]]:
     """Texts by the name of the slot that shows them, and the ROC marker's position."""
-    counts = Confusion.at(evidence.truth, evidence.risk, thresholds)
+    counts = Confusion.at(evaluation.truth, evaluation.risk, thresholds)
     thousand = counts.per_thousand(prevalence)
     table: dict[str, list[Any]] = {"threshold": list(map(threshold_text, thresholds))}
     table |= {name: _counts(getattr(counts, name)) for name in ("tp", "fp", "fn", "tn", "flagged")}
@@ -59,18 +59,18 @@ def slider_thresholds(top: float) -> np.ndarray:
     return GRID[: round(top * 1000) + 1]
 
 
-def every_threshold(evidence: Evidence, prevalence: float | None) -> Exhibit:
-    table = pd.DataFrame(lookup_table(evidence, GRID, prevalence)).drop(columns=["x", "y"])
+def every_threshold(evaluation: Evaluation, prevalence: float | None) -> Exhibit:
+    table = pd.DataFrame(lookup_table(evaluation, GRID, prevalence)).drop(columns=["x", "y"])
     units = (
         "tp, fp, fn, tn and flagged count these people; brackets hold 95% intervals; net_benefit and thousand_ columns "
-        f"are per 1,000 people at {_rate_text(evidence, prevalence)}"
+        f"are per 1,000 people at {_rate_text(evaluation, prevalence)}"
     )
-    return replace(exhibit(evidence, "every-threshold", "Every threshold", "", table), units=units)
+    return replace(exhibit(evaluation, "every-threshold", "Every threshold", "", table), units=units)
 
 
-def _rate_text(evidence: Evidence, prevalence: float | None) -> str:
+def _rate_text(evaluation: Evaluation, prevalence: float | None) -> str:
     if prevalence is None:
-        return f"this event rate of {percent(evidence.truth.mean(), 1)}"
+        return f"this event rate of {percent(evaluation.truth.mean(), 1)}"
     return f"your prevalence of {threshold_text(prevalence)}"
 
 
@@ -113,14 +113,14 @@ def _plot(label: str, drawing: str, overlay: str, left: str, middle: str, right:
     return box("rd-plot", svg, overlay) + box("rd-ticks", tag("span", left), tag("span", middle), tag("span", right))
 
 
-def explorer_html(evidence: Evidence, top: float, prevalence: float | None) -> str:
-    lines = histograms(evidence, top)
+def explorer_html(evaluation: Evaluation, top: float, prevalence: float | None) -> str:
+    lines = histograms(evaluation, top)
     tallest = 1.05 * max(line.y.max() for line in lines)
     shapes = "".join(
         _path(np.r_[0, 100 * line.x / top, 100], np.r_[100, 100 - 100 * line.y / tallest, 100], css)
         for line, css in zip(lines, ("rd-no-event", "rd-event"), strict=True)
     )
-    x, y = thinned(*roc_curve(evidence.truth, evidence.risk))
+    x, y = thinned(*roc_curve(evaluation.truth, evaluation.risk))
     slider = f'<input type="range" aria-label="Threshold" min="0" max="{100 * top:.0f}" step="0.1">'
     legend = (
         '<p class="rd-caption"><span class="rd-key rd-lowers"></span>No event <span class="rd-key rd-raises"></span>'
@@ -153,15 +153,15 @@ def explorer_html(evidence: Evidence, top: float, prevalence: float | None) -> s
         "rd-explorer",
         box(
             "rd-wide",
-            f'<h2 class="rd-title">{stamp_html(evidence.stamp)}At {_slot("threshold")} or above, {_slot("flagged")} '
-            f"of {len(evidence.truth):,} people are flagged</h2>",
+            f'<h2 class="rd-title">{stamp_html(evaluation.stamp)}At {_slot("threshold")} or above, {_slot("flagged")} '
+            f"of {len(evaluation.truth):,} people are flagged</h2>",
         ),
         box("rd-spread", legend, spread, slider),
         box("rd-roc", tag("p", "ROC curve: sensitivity, 0 to 100%", "rd-caption"), curve),
         box("rd-counts", grid, f'<dl class="rd-facts">{rates}</dl>'),
         box(
             "rd-thousand",
-            _thousand_html(f"Per 1,000 people, at {_rate_text(evidence, prevalence)}", slots),
+            _thousand_html(f"Per 1,000 people, at {_rate_text(evaluation, prevalence)}", slots),
             f"<p>Net benefit {_slot('net_benefit')}, against {_slot('net_benefit_everyone')} for flagging "
             "everyone.</p>",
         ),
@@ -169,15 +169,16 @@ def explorer_html(evidence: Evidence, top: float, prevalence: float | None) -> s
             "rd-wide",
             tag(
                 "p",
-                f"{evidence.track.label}. {evidence.footer}. The event is {evidence.outcome}. 95% intervals.",
+                f"{evaluation.label}. {evaluation.footer}. The event is {evaluation.outcome}. 95% intervals."
+                + grouping(evaluation),
                 "rd-caption",
             ),
         ),
     )
 
 
-def explorer_data(evidence: Evidence, threshold: float, prevalence: float | None) -> dict[str, Any]:
-    top = axis_top(evidence, threshold)
+def explorer_data(evaluation: Evaluation, threshold: float, prevalence: float | None) -> dict[str, Any]:
+    top = axis_top(evaluation, threshold)
     # The threshold in use comes last, since a typed one may lie between two steps of the slider.
-    table = lookup_table(evidence, np.r_[slider_thresholds(top), threshold], prevalence)
-    return {"html": explorer_html(evidence, top, prevalence), "table": table, "percent": 100 * threshold}
+    table = lookup_table(evaluation, np.r_[slider_thresholds(top), threshold], prevalence)
+    return {"html": explorer_html(evaluation, top, prevalence), "table": table, "percent": 100 * threshold}

@@ -6,7 +6,6 @@ from html import escape
 
 from ..clinical.catalog import CATALOG
 from ..clinical.logic import NO, UNKNOWN, YES, Verdict
-from ..evidence.evaluation import evidence_of, stamp_of
 from ..exhibits.patient.explanation import (
     MOST_BARS,
     NOT_CAUSE,
@@ -16,10 +15,19 @@ from ..exhibits.patient.explanation import (
     points_text,
     waterfall_spans,
 )
-from ..exhibits.wording import PURPOSE, percent, risk_text, sentence, threshold_text, training_size, with_interval
+from ..exhibits.wording import (
+    PURPOSE,
+    decimal,
+    percent,
+    risk_text,
+    sentence,
+    threshold_text,
+    training_size,
+    with_interval,
+)
 from ..intake.notes import Severity
-from ..scoring.result import Explanation, Result
-from ..stats.intervals import wilson
+from ..scoring.evaluations import evaluation_of
+from ..scoring.result import Explanation, PatientResult
 from .markup import box, bullets, document, message, stamp_html, tag
 
 # A force-plot segment is labelled if it has this share of the width for each character of its longest line.
@@ -107,33 +115,38 @@ def _verdict_html(verdict: Verdict, expanded: bool) -> str:
     )
 
 
-def _rates_by_stage(answer: Result) -> str:
-    study = answer.calculator.study
-    subgroup = next((one for one in study.subgroups if study.rule and one.key == study.rule.subgroup), None)
-    if subgroup is None:
+def _rates_by_subgroup(answer: PatientResult) -> str:
+    calculator, study = answer.calculator, answer.calculator.study
+    if not (study.rule and study.rule.subgroup):
         return ""
-    roles = [evidence_of(answer.calculator, role) for role in ("folds", "test")]
-    rates = []
+    subgroup, rates = study.subgroup(study.rule.subgroup), []
+    parts = [
+        evaluation_of(calculator, role).subgroups for role in ("training", "test") if role in calculator.record.roles
+    ]
     for level in subgroup.levels:
-        truths = [
-            evidence.truth[rows]
-            for evidence in roles
-            if (rows := evidence.subgroups.get(subgroup.label, {}).get(level)) is not None
-        ]
+        truths = [part[name].truth for part in parts if (name := f"{subgroup.label}: {level}") in part]
         if people := sum(map(len, truths)):
             events = sum(int(truth.sum()) for truth in truths)
-            rates.append(f"Stage {level}: {percent(wilson(events, people)[0], 1)} ({events}/{people:,})")
+            rates.append(f"{percent(events / people, 1)} at {level} ({events}/{people:,})")
     return (
-        tag("p", f"Event rate in this cohort, by {subgroup.label}. {'. '.join(rates)}.", "rd-caption") if rates else ""
+        tag("p", f"Event rate in this cohort by {subgroup.label}: {'; '.join(rates)}.", "rd-caption") if rates else ""
     )
 
 
-def rule_html(answer: Result, which: slice = slice(None)) -> str:
+def rule_html(answer: PatientResult, which: slice = slice(None)) -> str:
     parts = [_verdict_html(verdict, expanded=number == 0) for number, verdict in enumerate(answer.verdicts)][which]
-    return box("rd-rule", *parts, _rates_by_stage(answer)) if parts else ""
+    return box("rd-rule", *parts, _rates_by_subgroup(answer)) if parts else ""
 
 
-def _facts(answer: Result, pinned: Result | None) -> list[tuple[str, str]]:
+def _bare_auc(answer: PatientResult) -> str:
+    evaluation = evaluation_of(answer.calculator)
+    if (bare := evaluation.track.required_only) is None:
+        return ""
+    areas = (decimal(one.statistics.auc.value) for one in (evaluation.track, bare))
+    return ". The model's AUC is {}, or {} with only its required inputs".format(*areas)
+
+
+def _facts(answer: PatientResult, pinned: PatientResult | None) -> list[tuple[str, str]]:
     facts = []
     if pinned and pinned.risk is not None and answer.risk is not None:
         changed = (
@@ -152,14 +165,14 @@ def _facts(answer: Result, pinned: Result | None) -> list[tuple[str, str]]:
             )
         )
     if span := answer.unknown_range:
-        facts.append(("With the unknowns", f"could be {risk_text(span[0])} to {risk_text(span[1])}"))
+        facts.append(("With the unknowns", f"could be {risk_text(span[0])} to {risk_text(span[1])}{_bare_auc(answer)}"))
     if not answer.calculator.shift:
         near = answer.observed
         observed = near and (
             f"{with_interval(near.rate, 1, as_percent=True)}: {near.events} events in {near.n} people "
             f"predicted about {risk_text(near.predicted)}"
         )
-        facts.append(("Observed in held-out patients", observed or "too few to check this prediction"))
+        facts.append(("Observed in unseen patients", observed or "too few to check this prediction"))
         others = answer.across_models
         facts.append(
             (f"Across {len(others)} models", f"{risk_text(min(others.values()))} to {risk_text(max(others.values()))}")
@@ -195,7 +208,7 @@ def _levels_html(levels: Sequence[str], probabilities: Sequence[float]) -> str:
     return box("rd-levels", *cells) if len(levels) > 2 else ""
 
 
-def _notes_html(answer: Result) -> str:
+def _notes_html(answer: PatientResult) -> str:
     notes = answer.scores.notes
     parts = [message(note.text(), "error") for note in notes if note.severity == Severity.REFUSED and not note.missing]
     if needed := [note.missing for note in notes if note.missing]:
@@ -205,7 +218,7 @@ def _notes_html(answer: Result) -> str:
     return "".join(parts)
 
 
-def result_html(answer: Result, display: Display, pinned: Result | None = None) -> str:
+def result_html(answer: PatientResult, display: Display, pinned: PatientResult | None = None) -> str:
     calculator, risk = answer.calculator, answer.risk
     if answer.empty:
         return message(
@@ -230,7 +243,7 @@ def result_html(answer: Result, display: Display, pinned: Result | None = None) 
                 f'<output class="rd-risk" data-risk="{risk}">{headline}</output>',
                 box(
                     "rd-meaning",
-                    f"<p>{stamp_html(stamp_of(calculator))}{escape(meaning)}</p>",
+                    f"<p>{stamp_html(calculator.stamp)}{escape(meaning)}</p>",
                     tag(
                         "p",
                         f"{_in_hundred(risk)} people like this."
@@ -252,7 +265,7 @@ def result_html(answer: Result, display: Display, pinned: Result | None = None) 
     )
 
 
-def _inputs(answer: Result, si: bool) -> list[str]:
+def _inputs(answer: PatientResult, si: bool) -> list[str]:
     return [
         f"{CATALOG[key].label} {CATALOG[key].text(answer.values[key][0], si)}"
         for key in answer.calculator.fields
@@ -260,7 +273,7 @@ def _inputs(answer: Result, si: bool) -> list[str]:
     ]
 
 
-def note_line(answer: Result, display: Display) -> str:
+def note_line(answer: PatientResult, display: Display) -> str:
     """One line to paste into notes."""
     calculator = answer.calculator
     parts = [f"{verdict.rule}: {verdict.answer}." for verdict in answer.verdicts[:1]]
@@ -269,18 +282,18 @@ def note_line(answer: Result, display: Display) -> str:
             ", locally recalibrated" if calculator.shift else ""
         )
         parts.append(
-            f"{stamp_of(calculator)} {sentence(noun_for(calculator))} of {calculator.outcome}: "
+            f"{calculator.stamp} {sentence(noun_for(calculator))} of {calculator.outcome}: "
             f"{risk_text(answer.risk, display.threshold)} (Riskdesk, {model}).".strip()
         )
     parts += [note.text() for note in answer.scores.notes]
     return " ".join((*parts, f"Inputs: {'; '.join(_inputs(answer, display.si))}.", "For research and teaching only."))
 
 
-def summary_page(answer: Result, display: Display) -> str:
+def summary_page(answer: PatientResult, display: Display) -> str:
     calculator = answer.calculator
     trained = (
         f"{calculator.label}, trained on {calculator.setting.label} ({calculator.setting.population}; "
-        f"{training_size(calculator)}). {calculator.setting.differs}"
+        f"{training_size(calculator)}). {calculator.setting.cautions}"
     )
     body = (
         tag("h1", calculator.study.title),

@@ -10,16 +10,18 @@ import numpy as np
 from ..bundle.bundle import Bundle
 from ..bundle.manifest import ArmRecord
 from ..bundle.store import cohort_folders, open_bundle
+from ..bundle.tables import ArmTables
 from ..clinical.catalog import CATALOG, in_catalog_order, labels, with_sources
 from ..clinical.logic import NO, UNKNOWN
 from ..clinical.values import Array, Values
 from ..errors import InputError
 from ..intake.cohort import Cohort
 from ..intake.notes import Note, Severity, applying, worst
-from ..model.fitted import Predictor, Shift
-from ..study import Requirement, Setting, Study, Subgroup
-
-_ROWS_AT_ONCE = 50_000
+from ..model.fitted import FittedModel
+from ..model.imputer import gap_patterns
+from ..model.shapley import shapley_values
+from ..model.shift import Shift
+from ..study import Requirement, Setting, Study
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Calculator:
     ) -> "Calculator":
         folders = cohort_folders(study, bundles)
         cohort = _chosen("cohort", cohort, folders)
-        bundle = open_bundle(folders[cohort])
+        bundle = open_bundle(folders[cohort], study)
         arm = _chosen("arm", arm, bundle.manifest.arms)
         record = bundle.manifest.arms[arm]
         model = _chosen("model", model, record.models, record.default_model)
@@ -102,9 +104,19 @@ class Calculator:
             return self.setting.outcome
         return f'level "{levels[self.cut]}"' + (" or worse" if self.cut < len(levels) - 1 else "")
 
-    @cached_property
-    def predictor(self) -> Predictor:
-        return replace(self.bundle.predictor(self.arm, self.model), shift=self.shift)
+    @property
+    def stamp(self) -> str:
+        """What every result and figure must be marked with."""
+        marks = {"SIMULATED": self.setting.simulated, "QUICK TEST RUN": self.bundle.manifest.quick}
+        return ", ".join(mark for mark, applies in marks.items() if applies)
+
+    @property
+    def fitted(self) -> FittedModel:
+        return self.bundle.model(self.arm, self.model)
+
+    @property
+    def tables(self) -> ArmTables:
+        return self.bundle.tables(self.arm)
 
     @property
     def requirements(self) -> tuple[Requirement, ...]:
@@ -130,6 +142,17 @@ class Calculator:
         """The boxes of the form and the columns of the template."""
         return in_catalog_order(key for key in self.inputs if not (made := CATALOG[key].derivation) or made.typed)
 
+    def _corrected(self, probabilities: Array) -> Array:
+        return self.shift.probabilities(probabilities) if self.shift else probabilities
+
+    def probabilities(self, matrix: Array) -> Array:
+        """Of each level, with any local recalibration. The columns of `matrix` are the arm's variables."""
+        return self._corrected(self.fitted.probabilities(matrix))
+
+    def contributions(self, matrix: Array) -> tuple[Array, Array]:
+        """The baseline for each level, and Shapley values by patient, variable and level."""
+        return shapley_values(self.fitted, matrix, self._corrected)
+
     def risk(self, probabilities: Array) -> Array:
         return probabilities[..., self.cut :].sum(axis=-1)
 
@@ -142,8 +165,7 @@ class Calculator:
         about: list[Note] = []
         if usable.any():
             matrix = values.matrix(self.record.variables)
-            for rows in np.array_split(np.flatnonzero(usable), usable.sum() // _ROWS_AT_ONCE + 1):
-                probabilities[rows] = self.predictor.probabilities(matrix[rows])
+            probabilities[usable] = self.probabilities(matrix[usable])
             about = [*self._cautions(matrix, usable), *self._disagreement(values, probabilities)]
         # A refused row needs its reason, not a list of assumptions.
         notes = applying(
@@ -173,7 +195,7 @@ class Calculator:
                 yield Note.where(state == UNKNOWN, Severity.OK, requirement.assumed)
         if self.record.within:
             key, levels = self.record.within
-            subgroup: Subgroup = next(subgroup for subgroup in self.study.subgroups if subgroup.key == key)
+            subgroup = self.study.subgroup(key)
             text = (
                 f"This arm is for {subgroup.label} {', '.join(subgroup.levels[n] for n in levels)} only. Choose "
                 "another arm."
@@ -182,14 +204,11 @@ class Calculator:
             yield Note.where(outside, Severity.REFUSED, text)
 
     def _cautions(self, matrix: Array, usable: Array) -> Iterator[Note]:
-        encoder, gaps = self.predictor.encoder, np.isnan(matrix)
+        encoder, gaps = self.fitted.encoder, np.isnan(matrix)
         if gaps[usable].any():
-            packed = np.ascontiguousarray(np.packbits(gaps, axis=1))
-            _, examples, which = np.unique(
-                packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
-            )
+            examples, which = gap_patterns(gaps)
             names = (labels(np.array(encoder.variables)[gaps[row]]) for row in examples)
-            texts = tuple(f"Unknown, so estimated from the other inputs: {text}." for text in names)
+            texts = tuple(f"Unknown, so averaged over the likely values: {text}." for text in names)
             yield Note(Severity.WARNING, texts, np.where(gaps.any(axis=1), which, -1))
         for column, key, clamp, familiar in zip(
             matrix.T, encoder.variables, encoder.clamp.T, encoder.familiar.T, strict=True
@@ -200,8 +219,8 @@ class Calculator:
                 texts = (
                     f"{variable.label} is below the model's range and was taken as {variable.text(clamp[0])}.",
                     f"{variable.label} is above the model's range and was taken as {variable.text(clamp[1])}.",
-                    f"{variable.label} is lower than in 99.5% of training patients, so the result is less certain.",
-                    f"{variable.label} is higher than in 99.5% of training patients, so the result is less certain.",
+                    f"{variable.label} is lower than in 99% of training patients, so the result is less certain.",
+                    f"{variable.label} is higher than in 99% of training patients, so the result is less certain.",
                 )
                 yield Note(Severity.WARNING, texts, np.select(beyond, range(4), -1).astype(np.int8))
 

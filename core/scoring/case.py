@@ -1,11 +1,14 @@
 """A visitor's work on one study: the typed patient, the choices and the presenter's notes."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
 
 from ..clinical.catalog import CATALOG
 from ..errors import InputError
-from ..evidence.evaluation import Evidence
+from ..evidence.evaluation import Evaluation
 from ..intake.cells import parse_number, split_value
 from ..intake.form import Entry
 from ..stats.thresholds import ThresholdRule, at_least
@@ -13,6 +16,8 @@ from . import saved
 from .calculator import Calculator
 from .in_use import rule_threshold
 from .recalibration import LocalFit
+
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 def parse_percent(text: str, name: str) -> float:
@@ -27,15 +32,14 @@ def parse_percent(text: str, name: str) -> float:
     return round(percent / 100, 12)
 
 
-@dataclass
-class Threshold:
+class Threshold(Struct, forbid_unknown_fields=True):
     """A number that the user set, or else their target sensitivity, or else the rule that gives a number."""
 
-    value: float | None = None
+    value: Share | None = None
     rule: str | None = None
-    sensitivity: float | None = None
+    sensitivity: Share | None = None
     # The local prevalence at which the threshold's consequences are counted.
-    prevalence: float | None = None
+    prevalence: Share | None = None
 
     def set_value(self, value: float) -> None:
         self.value, self.sensitivity = value, None
@@ -51,14 +55,14 @@ class Threshold:
             return at_least(self.sensitivity)
         return next((rule for rule in rules if rule.key == self.rule), rules[0])
 
-    def with_target(self, evidence: Evidence) -> Evidence:
+    def with_target(self, evaluation: Evaluation) -> Evaluation:
         """The evidence, with any target sensitivity as the first of its rules."""
         if self.sensitivity is None:
-            return evidence
-        return replace(evidence, rules=(at_least(self.sensitivity), *evidence.rules))
+            return evaluation
+        return replace(evaluation, rules=(at_least(self.sensitivity), *evaluation.rules))
 
-    def on(self, evidence: Evidence) -> float:
-        return evidence.threshold_by(self.rule_among(evidence.rules)) if self.value is None else self.value
+    def on(self, evaluation: Evaluation) -> float:
+        return evaluation.threshold_by(self.rule_among(evaluation.rules)) if self.value is None else self.value
 
     def for_model(self, calculator: Calculator) -> float:
         """A rule's threshold follows the calculator's recalibration. A number that the user set does not."""
@@ -67,8 +71,7 @@ class Threshold:
         return rule_threshold(calculator, self.rule_among(calculator.study.threshold_rules))
 
 
-@dataclass
-class Case:
+class Case(Struct, forbid_unknown_fields=True):
     study: str
     entries: dict[str, Entry] = field(default_factory=dict)
     pinned: dict[str, Entry] = field(default_factory=dict)
@@ -82,48 +85,17 @@ class Case:
     notes: dict[str, str] = field(default_factory=dict)
 
     def recalibrated(self, calculator: Calculator) -> Calculator:
-        """With this case's recalibration, if it was made for this model."""
+        """With this case's recalibration, if it was made for this very model."""
         fit = self.recalibration
-        return fit.apply(calculator) if fit and fit.is_for(calculator) else calculator
+        return fit.apply(calculator) if fit and not fit.obstacle(calculator) else calculator
 
     def to_json(self) -> bytes:
-        fields = asdict(self)
-        # Left out when unset, so that the file still opens in a release from before they existed.
-        for name in ("sensitivity", "prevalence"):
-            if fields["threshold"][name] is None:
-                del fields["threshold"][name]
-        return saved.dumps("case", fields)
+        return saved.dumps("case", self)
 
     @classmethod
     def from_json(cls, data: bytes) -> "Case":
-        fields = saved.loads("case", data)
-        try:
-            for name in ("entries", "pinned"):
-                fields[name] = {key: Entry(*entry) for key, entry in fields[name].items()}
-            fields["recalibration"] = fields["recalibration"] and LocalFit(**fields["recalibration"])
-            fields["threshold"] = Threshold(**fields["threshold"])
-            case = cls(**fields)
-            case._check()
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
-            raise saved.damaged("case") from error
-        return case
-
-    def _check(self) -> None:
-        for key, entry in (*self.entries.items(), *self.pinned.items()):
-            if (
-                key not in CATALOG
-                or not isinstance(entry.text, str)
-                or (entry.unit and not CATALOG[key].find_unit(entry.unit))
-            ):
+        case = saved.loads("case", data, cls)
+        for key, entry in (*case.entries.items(), *case.pinned.items()):
+            if key not in CATALOG or (entry.unit and not CATALOG[key].find_unit(entry.unit)):
                 raise saved.damaged("case", f'its entry for "{key}" cannot be read')
-        threshold = self.threshold
-        for name, share in (
-            ("threshold", threshold.value),
-            ("target sensitivity", threshold.sensitivity),
-            ("prevalence", threshold.prevalence),
-        ):
-            if share is not None and not 0 <= share <= 1:
-                raise saved.damaged("case", f"its {name} is not from 0 to 1")
-        texts = (self.study, *self.notes.values(), *filter(None, (self.cohort, self.arm, self.model, self.level)))
-        if not all(isinstance(text, str) for text in texts):
-            raise saved.damaged("case", "a note or a choice is not text")
+        return case

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from ..evidence.evaluation import Evidence, Track, evidence_of, fixed_threshold
+from ..evidence.evaluation import Evaluation
 from ..stats.thresholds import ThresholdRule
 from .calculator import Calculator
+from .evaluations import evaluation_of, fixed_threshold
 
 
 def label_in_use(calculator: Calculator) -> str:
@@ -26,10 +27,10 @@ def original_threshold(calculator: Calculator, threshold: float) -> float:
     return float(f"{calculator.shift.undone().threshold(threshold):.12g}")
 
 
-def evidence_in_use(calculator: Calculator) -> Evidence:
-    """The held-out people, with the risks that the calculator would now give them."""
-    evidence = evidence_of(calculator)
+def evaluation_in_use(calculator: Calculator) -> Evaluation:
+    """The people who judge the model, with the risks that the calculator would now give them."""
+    evaluation = evaluation_of(calculator)
     if calculator.shift is None:
-        return evidence
-    track = Track(label_in_use(calculator), calculator.shift.risk(evidence.risk))
-    return replace(evidence, tracks={evidence.model: track}, fixed=partial(rule_threshold, calculator))
+        return evaluation
+    corrected = evaluation.with_risks(label_in_use(calculator), calculator.shift.risk(evaluation.risk))
+    return replace(corrected, fixed=partial(rule_threshold, calculator))

@@ -7,14 +7,12 @@ import pandas as pd
 
 from ..clinical.catalog import CATALOG, with_sources
 from ..clinical.values import Array
-from ..errors import InputError
-from ..evidence.evaluation import stamp_of
+from ..errors import InputError, Remedy
 from ..intake.cohort import Cohort
 from ..intake.matching import Match
 from ..intake.notes import Note, Severity, joined, worst
 from ..intake.patients import read_patients
 from ..intake.table import Table
-from ..model.shapley import shapley_values
 from .calculator import Calculator, Scores
 
 _MAIN_DRIVERS = 3
@@ -25,7 +23,8 @@ def read_list(calculator: Calculator, table: Table, matches: Sequence[Match]) ->
     if absent := absent_inputs(calculator, matches):
         raise InputError(
             f"The file has no column for: {'; '.join(map(calculator.needed_text, absent))}. Its columns are: "
-            f'{", ".join(table.names[:40])}. Rename one, or say which it is (--column "HEADER={absent[0]}").'
+            f"{', '.join(table.names[:40])}. Rename one, or say which it is.",
+            Remedy("column", f"HEADER={absent[0]}"),
         )
     return cohort
 
@@ -60,10 +59,8 @@ def _obtainable(key: str, matched: set[str]) -> bool:
 
 def contributions(calculator: Calculator, scores: Scores) -> tuple[float, Array]:
     """The baseline risk, and each variable's contribution for each row. NaN where the row was refused."""
-    predictor, variables = calculator.predictor, calculator.record.variables
-    baseline, by_level = shapley_values(
-        predictor, predictor.imputer.complete(scores.values.matrix(variables)[scores.scored])
-    )
+    variables = calculator.record.variables
+    baseline, by_level = calculator.contributions(scores.values.matrix(variables)[scores.scored])
     result = np.full((scores.values.rows, len(variables)), np.nan)
     result[scores.scored] = calculator.risk(by_level)
     return float(calculator.risk(baseline)), result
@@ -88,7 +85,7 @@ def _explanation_columns(calculator: Calculator, scores: Scores) -> dict[str, Ar
 def result_columns(calculator: Calculator, cohort: Cohort, explain: bool = False) -> pd.DataFrame:
     scores, levels, rows = calculator.score(cohort), calculator.record.levels, cohort.values.rows
     marks = {
-        f"{stamp_of(calculator)}: a teaching value, not a risk.": bool(stamp_of(calculator)),
+        f"{calculator.stamp}: a teaching value, not a risk.": bool(calculator.stamp),
         "Locally recalibrated.": calculator.shift is not None,
     }
     notes = (

@@ -1,13 +1,15 @@
 """Recalibrating a model to local patients."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from ..clinical.values import Array
 from ..errors import InputError
-from ..model.fitted import Shift
+from ..model.shift import Shift
+from ..record import Record
 from ..stats.calibration import brier
 from ..stats.classes import log_losses
 from ..stats.logistic import fit_logistic, logit
@@ -18,8 +20,7 @@ FEWEST_EVENTS = 10
 _FOLDS = 10
 
 
-@dataclass(frozen=True)
-class LocalFit:
+class LocalFit(Record, frozen=True):
     study: str
     cohort: str
     arm: str
@@ -32,8 +33,8 @@ class LocalFit:
     n: int
     events: int
     # Before, and after by cross-validation.
-    brier: list[float]
-    log_loss: list[float]
+    brier: tuple[float, float]
+    log_loss: tuple[float, float]
 
     def __post_init__(self) -> None:
         numbers = (
@@ -43,20 +44,17 @@ class LocalFit:
             self.events,
             *self.brier,
             *self.log_loss,
-            *np.ravel(self.canaries),
+            *chain(*self.canaries),
         )
         if not all(map(math.isfinite, numbers)) or self.slope <= 0:
             raise saved.damaged("recalibration", "its numbers must be finite and its slope positive")
 
     def to_json(self) -> bytes:
-        return saved.dumps("recalibration", asdict(self))
+        return saved.dumps("recalibration", self)
 
     @classmethod
     def from_json(cls, data: bytes) -> "LocalFit":
-        try:
-            return cls(**saved.loads("recalibration", data))
-        except (TypeError, ValueError) as error:
-            raise saved.damaged("recalibration") from error
+        return saved.loads("recalibration", data, cls)
 
     @property
     def helps(self) -> bool:
@@ -75,17 +73,18 @@ class LocalFit:
     def shift(self, calculator: Calculator) -> Shift:
         return Shift(calculator.cut, self.intercept, self.slope)
 
-    def is_for(self, calculator: Calculator) -> bool:
-        return _identity(calculator) == (self.study, self.cohort, self.arm, self.model, self.level)
+    def obstacle(self, calculator: Calculator) -> str | None:
+        """Why it cannot be used with this calculator."""
+        if _identity(calculator) != (self.study, self.cohort, self.arm, self.model, self.level):
+            return f"This recalibration is for {self.study}, cohort {self.cohort}, arm {self.arm}, model {self.model}."
+        current, own = (list(chain(*one.canaries)) for one in (calculator.record.models[self.model], self))
+        if len(current) != len(own) or not np.allclose(current, own, rtol=0, atol=1e-4):
+            return "The model has been retrained since this recalibration was made. Recalibrate it again."
+        return None
 
     def apply(self, calculator: Calculator) -> Calculator:
-        if not self.is_for(calculator):
-            raise InputError(
-                f"This recalibration is for {self.study}, cohort {self.cohort}, arm {self.arm}, model {self.model}."
-            )
-        current = calculator.record.models[calculator.model].canaries
-        if np.shape(current) != np.shape(self.canaries) or not np.allclose(current, self.canaries, rtol=0, atol=1e-4):
-            raise InputError("The model has been retrained since this recalibration was made. Recalibrate it again.")
+        if obstacle := self.obstacle(calculator):
+            raise InputError(obstacle)
         return replace(calculator, shift=self.shift(calculator))
 
 
@@ -110,6 +109,10 @@ def _shift(cut: int, truth: Array, risk: Array, with_slope: bool) -> Shift:
     return shift
 
 
+def _log_loss(truth: Array, risk: Array) -> float:
+    return float(log_losses(truth * 1, np.column_stack([1 - risk, risk])).mean())
+
+
 def recalibrate(calculator: Calculator, truth: Array, risk: Array, with_slope: bool) -> LocalFit:
     """The gain is measured in ten folds, each corrected by a fit to the other nine."""
     if min(truth.sum(), (~truth).sum()) < FEWEST_EVENTS:
@@ -131,6 +134,6 @@ def recalibrate(calculator: Calculator, truth: Array, risk: Array, with_slope: b
         slope=shift.slope,
         n=len(truth),
         events=int(truth.sum()),
-        brier=[brier(truth, p) for p in (risk, corrected)],
-        log_loss=[float(log_losses(truth * 1, np.column_stack([1 - p, p])).mean()) for p in (risk, corrected)],
+        brier=(brier(truth, risk), brier(truth, corrected)),
+        log_loss=(_log_loss(truth, risk), _log_loss(truth, corrected)),
     )

@@ -1,7 +1,7 @@
 """Everything that is shown for one patient."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,13 +10,12 @@ import numpy as np
 from ..clinical.catalog import CATALOG, labels, with_sources
 from ..clinical.logic import Verdict
 from ..clinical.values import Array, Values
-from ..evidence.evaluation import evidence_of
 from ..intake.cohort import Cohort, checked
 from ..intake.form import Entry, read_form
 from ..intake.notes import Severity
-from ..model.shapley import shapley_values
 from ..stats.calibration import Neighbours, observed_near
 from .calculator import Calculator, Scores
+from .evaluations import evaluation_of
 
 _CURVE_POINTS = 61
 
@@ -52,7 +51,7 @@ class Established(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Result:
+class PatientResult:
     """Holds a patient's values: never put one in a cache that visitors share."""
 
     calculator: Calculator
@@ -89,12 +88,21 @@ class Result:
         return self.values.matrix(self.calculator.record.variables)
 
     @cached_property
-    def _completed(self) -> Array:
-        return self.calculator.predictor.imputer.complete(self._inputs)
+    def _shapley(self) -> tuple[Array, Array]:
+        return self.calculator.contributions(self._inputs)
 
     @cached_property
-    def _shapley(self) -> tuple[Array, Array]:
-        return shapley_values(self.calculator.predictor, self._completed)
+    def _draws(self) -> Array:
+        return self.calculator.fitted.draws(self._inputs)[0]
+
+    def _value_text(self, index: int, si: bool) -> str:
+        """An unknown input has a bar because the others say something about it, so its label says what."""
+        variable, value = CATALOG[self.calculator.record.variables[index]], self._inputs[0, index]
+        if not np.isnan(value) or len(variable.levels) > 2:
+            return variable.text(value, si)
+        if variable.levels:
+            return f"unknown, {self._draws[:, index].mean():.0%} chance of {variable.levels[1]}"
+        return f"unknown, around {variable.text(np.median(self._draws[:, index]), si)}"
 
     def explanation(self, levels: Sequence[int] | None = None, grouped: bool = False, si: bool = False) -> Explanation:
         """Of the summed probability of `levels`: by default, the risk."""
@@ -103,8 +111,7 @@ class Result:
         members: dict[str, list[Bar]] = {}
         for index, key in enumerate(self.calculator.record.variables):
             variable = CATALOG[key]
-            value = variable.text(self._completed[0, index], si)
-            value = f"unknown, taken as {value}" if np.isnan(self._inputs[0, index]) else value
+            value = self._value_text(index, si)
             bar = Bar(variable.label, value, float(contributions[0, index, chosen].sum()))
             members.setdefault((grouped and variable.group) or variable.label, []).append(bar)
         bars = (
@@ -121,31 +128,28 @@ class Result:
         """How far the risk could move: the middle 90% of joint draws, widened to each unknown's own extremes."""
         if not np.isnan(self._inputs).any():
             return None
-        predictor = self.calculator.predictor
-        draws, singles = (
-            self.calculator.risk(predictor.probabilities(rows))
-            for rows in predictor.imputer.alternatives(self._inputs[0])
-        )
+        calculator, patient = self.calculator, self._inputs[0]
+        drawn, extremes = self._draws, []
+        for column in np.flatnonzero(np.isnan(patient)):
+            levels = range(len(CATALOG[calculator.record.variables[column]].levels))
+            for value in levels or np.quantile(drawn[:, column], (0.05, 0.95)):
+                extremes.append(np.where(np.arange(len(patient)) == column, value, patient))
+        draws, singles = (calculator.risk(calculator.probabilities(rows)) for rows in (drawn, np.array(extremes)))
         risks = np.r_[np.quantile(draws, (0.05, 0.95)), singles, self.scores.risk]
         return float(risks.min()), float(risks.max())
 
     @property
     def observed(self) -> Neighbours | None:
-        """Held-out patients say nothing about a locally recalibrated risk."""
+        """The cohort's patients say nothing about a locally recalibrated risk."""
         if self.calculator.shift:
             return None
-        evidence = evidence_of(self.calculator)
-        return observed_near(evidence.truth, evidence.risk, self.scores.risk[0])
+        evaluation = evaluation_of(self.calculator)
+        return observed_near(evaluation.truth, evaluation.risk, self.scores.risk[0])
 
     @property
     def across_models(self) -> dict[str, float]:
-        calculator = self.calculator
-        return {
-            record.label: float(
-                calculator.risk(calculator.bundle.predictor(calculator.arm, key).probabilities(self._completed))[0]
-            )
-            for key, record in calculator.record.models.items()
-        }
+        others = (replace(self.calculator, model=key, shift=None) for key in self.calculator.record.models)
+        return {other.label: float(other.risk(other.probabilities(self._inputs))[0]) for other in others}
 
     @property
     def established(self) -> list[Established]:
@@ -176,7 +180,7 @@ class Result:
 
     def what_if(self, key: str) -> tuple[Array, Array]:
         """The risk as one input varies, with what is derived from it following. NaN where no risk would be given."""
-        variable, encoder, own = CATALOG[key], self.calculator.predictor.encoder, self.values[key][0]
+        variable, encoder, own = CATALOG[key], self.calculator.fitted.encoder, self.values[key][0]
         if variable.levels:
             grid = np.arange(len(variable.levels), dtype=float)
         else:

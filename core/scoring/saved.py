@@ -1,33 +1,42 @@
 """The small JSON files that users keep: saved cases and local recalibrations. They are data and never run."""
 
 import json
-from typing import Any
+import re
+from typing import TypeVar
+
+import msgspec
 
 from ..errors import InputError
 
-FORMAT = 1
+T = TypeVar("T")
+# Format 1 lacks only fields that have a default, so it reads as format 2 does.
+FORMATS = (1, 2)
 _LARGEST = 1_000_000
 
 
-def dumps(kind: str, fields: dict[str, Any]) -> bytes:
-    return json.dumps(
-        {"riskdesk": kind, "format": FORMAT, **fields}, indent=1, ensure_ascii=False, allow_nan=False
-    ).encode()
+def dumps(kind: str, record: msgspec.Struct) -> bytes:
+    fields = {"riskdesk": kind, "format": FORMATS[-1], **msgspec.to_builtins(record)}
+    return json.dumps(fields, indent=1, ensure_ascii=False, allow_nan=False).encode()
 
 
-def damaged(kind: str, fault: str = "a part is missing, unknown or of the wrong kind") -> InputError:
+def damaged(kind: str, fault: str) -> InputError:
     return InputError(f"This {kind} file is damaged: {fault}.")
 
 
-def loads(kind: str, data: bytes) -> dict[str, Any]:
+def loads(kind: str, data: bytes, declared: type[T]) -> T:
     try:
         fields = json.loads(data) if len(data) <= _LARGEST else None
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict) or fields.pop("riskdesk", None) != kind:
         raise InputError(f"This is not a Riskdesk {kind} file.")
-    if (version := fields.pop("format", None)) != FORMAT:
+    if (version := fields.pop("format", None)) not in FORMATS:
         raise InputError(
-            f"This {kind} file is in format {version}, and this Riskdesk reads format {FORMAT}. Upgrade Riskdesk."
+            f"This {kind} file is in format {version}, and this Riskdesk reads up to {FORMATS[-1]}. Upgrade Riskdesk."
         )
-    return fields
+    try:
+        return msgspec.convert(fields, declared)
+    except msgspec.ValidationError as error:
+        place = re.search(r"at `\$\.([\w.]+)", str(error))
+        fault = f"its {place[1].replace('.', ' ')} cannot be read" if place else "a part is missing or unknown"
+        raise damaged(kind, fault) from error

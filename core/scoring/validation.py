@@ -1,68 +1,27 @@
-"""A model's performance on the user's own patients."""
+"""Validating a calculator on the user's own patients."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..clinical.catalog import CATALOG
 from ..clinical.values import Array, Values
-from ..errors import InputError
-from ..evidence.evaluation import Evidence, Track, stamp_of, subgroup_rows
+from ..errors import InputError, Remedy
+from ..evidence.evaluation import Evaluation
+from ..evidence.exact import ExactResults, ExactTrack
+from ..evidence.results import Contender
+from ..evidence.validation import Validation
 from ..intake.cohort import Cohort
 from ..intake.notes import Severity
-from ..intake.outcomes import Predictions, could_be_grades, outcome_values, read_outcome, usable_rows
+from ..intake.outcomes import could_be_grades, outcome_values, read_outcome, usable_rows
 from ..intake.table import Table
 from ..stats.groups import standardised_difference
-from ..stats.summary import summarise
 from .calculator import Calculator
 from .in_use import label_in_use, rule_threshold
 
-# Vergouwe et al., J Clin Epidemiol 2005;58:475.
-ENOUGH_EVENTS = 100
-# For predictions that come with no threshold of their own.
-USUAL_THRESHOLD = 0.2
 SAME_ROWS = "Your file, recalibrated to these same rows"
-
-
-@dataclass(frozen=True)
-class Validation:
-    evidence: Evidence
-    # How many rows were left out, by reason.
-    left_out: dict[str, int]
-    case_mix: pd.DataFrame | None = None
-    # What a local recalibration means for these figures.
-    caution: str = ""
-
-    @property
-    def warnings(self) -> list[str]:
-        events, others = int(self.evidence.truth.sum()), int((~self.evidence.truth).sum())
-        found = [f"Left out {count:,} row{'s' * (count != 1)}: {reason}" for reason, count in self.left_out.items()]
-        if min(events, others) < ENOUGH_EVENTS:
-            found.append(
-                f"There are {events:,} events and {others:,} non-events. With under {ENOUGH_EVENTS} of either, the "
-                "estimates are imprecise."
-            )
-        return [*found, self.caution] if self.caution else found
-
-    def summary(self, threshold: float) -> dict[str, Any]:
-        risks = {key: track.risk for key, track in self.evidence.models.items()}
-        result = summarise(self.evidence.truth, risks, threshold) | {
-            "left_out": self.left_out,
-            "warnings": self.warnings,
-        }
-        if self.case_mix is not None:
-            result["case_mix"] = self.case_mix.astype(object).where(self.case_mix.notna(), None).to_dict("records")
-        return result | ({"stamp": self.evidence.stamp} if self.evidence.stamp else {})
-
-
-def of_predictions(predictions: Predictions, outcome: str) -> Validation:
-    tracks = {name: Track(name, risk) for name, risk in predictions.risks.items()}
-    return Validation(
-        Evidence(predictions.truth, tracks, next(iter(tracks)), "Your file", f'"{outcome}"'), predictions.left_out
-    )
 
 
 def event_rows(calculator: Calculator, table: Table, outcome: str, event: str | None) -> Array:
@@ -71,7 +30,8 @@ def event_rows(calculator: Calculator, table: Table, outcome: str, event: str | 
     if event is None and could_be_grades(found, calculator.cut):
         raise InputError(
             f'Column "{outcome}" holds nothing above 1, which could be the grade "{levels[1]}" or the event. If it is '
-            "the event, say so (--event 1)."
+            "the event, say so.",
+            Remedy("event", "1"),
         )
     if len(levels) > 2 and event is None and (len(found) > 2 or found <= set(levels)):
         level = read_outcome(table, outcome, levels=levels)
@@ -91,31 +51,27 @@ def validate(
     kept, left_out = usable_rows(len(events), reasons)
     values = cohort.values.take(kept)
     truth, risk = events[kept] == 1, scores.risk[kept]
-    tracks = {calculator.model: Track(label_in_use(calculator), risk)}
+    tracks = {calculator.model: ExactTrack(Contender(label_in_use(calculator)), truth, risk)}
     for key, record in calculator.record.models.items() if every_model else ():
         if key != calculator.model or calculator.shift:
             other = replace(calculator, model=key, shift=None)
-            tracks[f"original {key}" if key == calculator.model else key] = Track(
-                record.label, other.risk(other.predictor.probabilities(values.matrix(other.record.variables)))
+            tracks[f"original {key}" if key == calculator.model else key] = ExactTrack(
+                Contender(record.label), truth, other.risk(other.probabilities(values.matrix(other.record.variables)))
             )
     for comparator in calculator.study.comparators:
-        if comparator.established and not np.isnan(score := comparator.score(values)).all():
-            tracks[comparator.key] = Track(comparator.label, score, comparator=True, ranks_only=True)
+        if comparator.established:
+            tracks[comparator.key] = ExactTrack(comparator.contender, truth, comparator.score(values))
     source, caution = _source_and_caution(calculator, truth, risk)
-    evidence = Evidence(
-        truth,
-        tracks,
+    evaluation = Evaluation(
+        ExactResults(tracks, calculator.study.memberships(lambda subgroup: subgroup.assign(values))),
         calculator.model,
         source,
         f'"{outcome}"',
-        stamp_of(calculator),
-        subgroups=subgroup_rows(
-            calculator, {subgroup.key: subgroup.assign(values) for subgroup in calculator.study.subgroups}
-        ),
-        rules=calculator.study.threshold_rules,
-        fixed=partial(rule_threshold, calculator),
+        calculator.stamp,
+        calculator.study.threshold_rules,
+        partial(rule_threshold, calculator),
     )
-    return Validation(evidence, left_out, _case_mix(calculator, values), caution)
+    return Validation(evaluation, left_out, _case_mix(calculator, values), caution)
 
 
 def _source_and_caution(calculator: Calculator, truth: Array, risk: Array) -> tuple[str, str]:
@@ -129,20 +85,18 @@ def _source_and_caution(calculator: Calculator, truth: Array, risk: Array) -> tu
 
 
 def _case_mix(calculator: Calculator, values: Values) -> pd.DataFrame:
-    baseline = calculator.bundle.table("baseline")
-    training = baseline[(baseline["comparison"] == "split") & baseline["variable"].isin(calculator.record.variables)]
     rows = []
-    for row in training.itertuples():
+    for row in calculator.tables.case_mix:
         known = values[row.variable][values.known(row.variable)]
-        local = known if row.level < 0 else (known == row.level) * 1.0
+        local = known if row.level is None else (known == row.level) * 1.0
         mean, variance = (local.mean(), local.var(ddof=1)) if len(local) > 1 else (np.nan, np.nan)
         rows.append(
             {
                 "variable": row.variable,
-                "level": CATALOG[row.variable].levels[row.level] if row.level >= 0 else None,
-                "training_mean": row.mean_a,
+                "level": None if row.level is None else CATALOG[row.variable].levels[row.level],
+                "training_mean": row.mean,
                 "local_mean": mean,
-                "standardised_difference": standardised_difference((row.mean_a, mean), (row.sd_a**2, variance)),
+                "standardised_difference": standardised_difference((row.mean, mean), (row.sd**2, variance)),
                 "local_missing": 1 - len(known) / values.rows,
             }
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .discrimination import has_both
-from .intervals import Array, Estimate, Z, wilson
+from .intervals import Array, Estimate, Z, wald, wilson
 from .logistic import expit, fit_logistic, logit
 
 _UNDEFINED = Estimate(np.nan, np.nan, np.nan)
@@ -13,6 +13,12 @@ _UNDEFINED = Estimate(np.nan, np.nan, np.nan)
 
 def brier(truth: Array, risk: Array) -> float:
     return float(np.mean((risk - truth) ** 2))
+
+
+def brier_with_interval(truth: Array, risk: Array) -> Estimate:
+    """The normal interval for a mean."""
+    error = float(np.std((risk - truth) ** 2) / np.sqrt(max(len(truth) - 1, 1)))
+    return Estimate(*np.clip(wald(brier(truth, risk), error), 0, 1).tolist())
 
 
 def no_skill_brier(truth: Array) -> float:

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..record import Number
 from .intervals import Array, Estimate, p_value, ratio, wald
 
 
 class Difference(NamedTuple):
     estimate: Estimate
-    p: float
+    p: Number
 
 
 def _placements(truth: Array, risk: Array) -> tuple[Array, Array]:

@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..record import Number
+
 Array = NDArray[Any]
 
 Z = 1.959963984540054
 
 
 class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
+    value: Number
+    low: Number
+    high: Number
 
 
 def wald(value: float, error: float) -> Estimate:

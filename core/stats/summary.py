@@ -1,4 +1,4 @@
-"""The performance of any predictions, as the plain data that `--json` prints."""
+"""The performance of any predictions, as plain data for JSON."""
 
 from collections.abc import Mapping
 from itertools import combinations

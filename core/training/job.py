@@ -7,15 +7,18 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from msgspec import structs
+
 from ..bundle.bundle import MANIFEST, Bundle, save_bundle
 from ..errors import BundleError, InputError
 from ..intake.cohort import Cohort
 from ..study import Study
 from .effort import Effort
-from .engine import Training, held_out_rows
+from .engine import Training
 from .lock import locked_for_training
 from .protocol import Arm, Protocol
-from .runner import Progress, Workshop
+from .rehearsal import rehearse
+from .runner import Progress, Runner
 
 GET_DEEP = (
     'Install PyTorch with: pip install -e ".[deep]" (in a clone), or pip install torch==2.13.0 pytorch-tabnet==4.1.0'
@@ -23,20 +26,20 @@ GET_DEEP = (
 Say = Callable[[str], None]
 
 
-def _trainable(protocol: Protocol, folder: Path) -> tuple[Protocol, list[str]]:
+def _trainable(study: Study, protocol: Protocol, folder: Path) -> tuple[Protocol, list[str]]:
     """The protocol without the learners whose libraries are absent, unless that would lose them from a bundle."""
     absent = [learner for learner in protocol.learners if not all(map(find_spec, learner.needs))]
     if not absent:
         return protocol, []
     names = " and ".join(learner.label for learner in absent)
     try:
-        existing = {model for arm in Bundle(folder).manifest.arms.values() for model in arm.models}
+        existing = {model for arm in Bundle(folder, study).manifest.arms.values() for model in arm.models}
     except BundleError:
         existing = set()  # nothing usable is there to lose
     if any(learner.key in existing for learner in absent):
         raise InputError(
             f"{names} cannot be trained without PyTorch, and replacing {folder} would lose them. {GET_DEEP}. "
-            "Or train the other models into another folder with --out."
+            "Or train the other models into another folder."
         )
     kept = tuple(learner for learner in protocol.learners if learner not in absent)
     return replace(protocol, learners=kept), [
@@ -47,7 +50,7 @@ def _trainable(protocol: Protocol, folder: Path) -> tuple[Protocol, list[str]]:
 def _code_digest() -> str:
     """Checkpoints from other code must not be resumed."""
     core = Path(__file__).parents[1]
-    parts = ("clinical", "stats", "modelling", "training")
+    parts = ("clinical", "stats", "model", "evidence", "training")
     return hashlib.sha256(
         b"".join(path.read_bytes() for part in parts for path in sorted((core / part).rglob("*.py")))
     ).hexdigest()
@@ -66,28 +69,21 @@ def train_bundle(
     cautions: tuple[str, ...] = (),
 ) -> None:
     with locked_for_training(folder):
-        protocol, omitted = _trainable(protocol, folder)
-        run = hashlib.sha256(f"{protocol.digest(arms)}{cohort.digest()}{effort}{_code_digest()}".encode()).hexdigest()[
-            :16
-        ]
+        protocol, omitted = _trainable(study, protocol, folder)
+        run = hashlib.sha256(f"{protocol.digest(arms)}{cohort.digest()}{effort}{_code_digest()}".encode())
         unfinished = folder / ".unfinished"
-        assert cohort.outcome is not None
-        training = Training(
-            study,
-            protocol,
-            cohort,
-            held_out_rows(cohort.outcome, protocol),
-            effort,
-            Workshop(unfinished / run, progress),
-        )
+        training = Training(study, protocol, cohort, arms, effort, Runner(unfinished / run.hexdigest()[:16], progress))
         for message in omitted:
             say(message)
-        result = training.run(folder.name, arms)
-        for message in result.manifest.omitted:
+        manifest, files = training.run(folder.name)
+        for message in manifest.omitted:
             say(message)
-        manifest = replace(
-            result.manifest, own_outcome=own_outcome, omitted=[*cautions, *omitted, *result.manifest.omitted]
+        manifest = structs.replace(
+            manifest,
+            own_outcome=own_outcome,
+            recipe=None if own_outcome or effort.quick else rehearse(training),
+            omitted=[*cautions, *omitted, *manifest.omitted],
         )
-        save_bundle(folder, manifest, result.tables, result.predictors)
+        save_bundle(folder, manifest, files)
         shutil.rmtree(unfinished)
-        say(f"Saved {folder / MANIFEST}")
+    say(f"Saved {folder / MANIFEST}")

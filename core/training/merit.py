@@ -3,33 +3,30 @@
 from collections.abc import Callable
 
 from ..clinical.values import Array
-from ..model.scorers import to_probabilities
 from ..stats.classes import class_metrics, log_losses
 from ..stats.thresholds import Confusion
-from .recalibration import recalibrate
+from .recalibration import Ways, at_the_true_rates
 
-Merit = Callable[[Array, Array], float]
-
-
-def recalibrated(truth: Array, log_odds: Array) -> Array:
-    return to_probabilities(recalibrate(log_odds, truth).log_odds(log_odds))
+Merit = Callable[[Array, Ways], float]
 
 
-def calibrated_fit(truth: Array, log_odds: Array) -> float:
-    return -float(log_losses(truth, recalibrated(truth, log_odds)).mean())
+def log_likelihood(truth: Array, log_odds: Ways) -> float:
+    """At the model's own scale. A refitted slope would hide too much shrinkage, or too little."""
+    return -float(log_losses(truth, at_the_true_rates(log_odds, truth).probabilities()).mean())
 
 
-def f1(truth: Array, log_odds: Array) -> float:
+def f1(truth: Array, log_odds: Ways) -> float:
     """Of the event, at a raw probability of one half; with several levels, the macro average."""
-    if log_odds.shape[1] == 1:
-        return float(Confusion.at(truth == 1, log_odds[:, 0], 0).f1)
-    return class_metrics(truth, to_probabilities(log_odds))["f1"]
+    probabilities = log_odds.probabilities()
+    if probabilities.shape[1] == 2:
+        return float(Confusion.at(truth == 1, probabilities[:, 1], 0.5).f1)
+    return class_metrics(truth, probabilities)["f1"]
 
 
-def area_under_roc(truth: Array, log_odds: Array) -> float:
-    return class_metrics(truth, to_probabilities(log_odds))["auroc"]
+def area_under_roc(truth: Array, log_odds: Ways) -> float:
+    return class_metrics(truth, log_odds.probabilities())["auroc"]
 
 
-def accuracy_times_area(truth: Array, log_odds: Array) -> float:
-    metrics = class_metrics(truth, to_probabilities(log_odds))
+def accuracy_times_area(truth: Array, log_odds: Ways) -> float:
+    metrics = class_metrics(truth, log_odds.probabilities())
     return metrics["accuracy"] * metrics["auroc"]

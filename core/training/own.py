@@ -16,8 +16,8 @@ from ..intake.table import Table
 from ..scoring.lists import described
 from ..stats.sample_size import largest_r2, riley
 from ..study import Study
-from .engine import FEWEST_IN_A_LEVEL, held_out_rows
 from .protocol import Protocol
+from .splits import FEWEST_IN_A_LEVEL, served_split
 
 Say = Callable[[str], None]
 # Riley's suggestion when nothing is known: the model explains this share of the most that it could.
@@ -66,7 +66,8 @@ def check_sample_size(study: Study, protocol: Protocol, cohort: Cohort, say: Say
     if not present:
         raise InputError(f"The file has none of this study's predictors: {', '.join(_candidates(protocol))}.")
     parameters = sum(max(1, len(CATALOG[key].levels) - 1) for key in present)
-    rate, rows = float(np.mean(cohort.outcome >= study.cut)), int((~held_out_rows(cohort.outcome, protocol)).sum())
+    rate = float(np.mean(cohort.outcome >= study.cut))
+    rows = int(served_split(cohort.outcome, protocol, protocol.own_arms[0]).fitted.sum())
     needed = riley(parameters, rate, _EXPECTED_FIT * largest_r2(rate)).needed
     size = (
         f"Riley's criteria ask for {needed:,} training rows, for {parameters} parameters at an event rate of "

@@ -12,8 +12,10 @@ from sklearn.impute import IterativeImputer, KNNImputer
 
 from ..clinical.catalog import CATALOG
 from ..clinical.values import Array, Values
+from ..clinical.variable import Variable
 from ..model.encoder import Band, Encoder
-from ..model.imputer import Imputer, LogScale
+from ..model.imputer import Imputer, LogScale, level_shares
+from ..stats.disclosure import SMALLEST_GROUP, inner_range, rounded_outward
 
 # Added to each variance, so that collinear inputs such as height, weight and BMI can be conditioned on.
 _RIDGE = 0.01
@@ -26,7 +28,7 @@ def extreme_percentiles(column: Array) -> Array:
 def tukey_fences(column: Array) -> Array:
     lower, upper = np.quantile(column, (0.25, 0.75))
     fences = np.array([lower, upper]) + 1.5 * (upper - lower) * np.array([-1, 1])
-    return np.clip(fences, column.min(), column.max()) if upper > lower else extreme_percentiles(column)
+    return fences if upper > lower else extreme_percentiles(column)
 
 
 def by_normality(column: Array) -> Array:
@@ -36,7 +38,7 @@ def by_normality(column: Array) -> Array:
     with np.errstate(divide="ignore", invalid="ignore"):
         normal = normal_ad(column)[1] >= 0.05
     limits = column.mean() + 2 * column.std(ddof=1) * np.array([-1, 1])
-    return np.clip(limits, column.min(), column.max()) if normal else tukey_fences(column)
+    return limits if normal else tukey_fences(column)
 
 
 def mean_and_sd(matrix: Array) -> tuple[Array, Array]:
@@ -76,12 +78,11 @@ class Preparation:
         skewed = LogScale(np.array([v.skewed for v in variables]), np.array([float(v.low == 0) for v in variables]))
         matrix = values.matrix(keys)
         low, high = np.array([self.plausible.get(key, (-np.inf, np.inf)) for key in keys]).T
-        matrix = self._completed(np.where((matrix < low) | (matrix > high), np.nan, matrix), levels, skewed, seed)
+        measured = np.where((matrix < low) | (matrix > high), np.nan, matrix)
+        matrix = self._completed(measured, levels, skewed, seed)
 
         def limits(rule: Callable[[Array], Array]) -> Array:
-            return np.array(
-                [(0, n - 1) if n else rule(column) for column, n in zip(matrix.T, levels, strict=True)], float
-            ).T
+            return np.array([_limits(*pair, rule) for pair in zip(variables, matrix.T, strict=True)]).T
 
         clamp, scale = limits(self.clamp), LogScale(skewed.logged & self.log_skewed, skewed.shift)
         centre, spread = self.scaling(scale.forward(np.clip(matrix, *clamp)))
@@ -89,13 +90,14 @@ class Preparation:
             tuple(keys),
             levels,
             clamp,
-            limits(lambda column: np.quantile(column, (0.005, 0.995))),
+            limits(lambda column: np.quantile(column, (0.01, 0.99))),
             scale,
             np.where(levels > 0, 0, centre),
             np.where((levels > 0) | (spread == 0), 1, spread),
             {key: band for key, band in self.bands.items() if key in keys},
         )
-        return _row_free(matrix, levels, skewed, limits(extreme_percentiles)), encoder, matrix
+        drawn = _with_drawn_answers(measured, matrix, levels, seed)
+        return _row_free(drawn, levels, skewed, limits(extreme_percentiles)), encoder, matrix
 
     def _completed(self, matrix: Array, levels: Array, skewed: LogScale, seed: int) -> Array:
         gaps = np.isnan(matrix)
@@ -110,17 +112,35 @@ class Preparation:
         return np.where(gaps, np.where(levels > 0, _modes(matrix, levels), filled), matrix)
 
 
+def _limits(variable: Variable, column: Array, rule: Callable[[Array], Array]) -> Array:
+    """Limits are stored, so they must not show anyone's own value: they stop at the fifth most extreme person."""
+    if variable.levels:
+        return np.array([variable.low, variable.high], dtype=float)
+    coarse = rounded_outward(np.clip(rule(column), *inner_range(column)), variable.skewed)
+    return coarse.clip(variable.low, variable.high)
+
+
 def _modes(matrix: Array, levels: Array) -> Array:
     known = (column[~np.isnan(column)].astype(int) for column in matrix.T)
     return np.array([np.bincount(column).argmax() if n else 0 for column, n in zip(known, levels, strict=True)])
 
 
+def _with_drawn_answers(measured: Array, completed: Array, levels: Array, seed: int) -> Array:
+    """Blank answers follow the known ones. Left at the commonest, they would make the other answers seem rarer."""
+    random, drawn = np.random.default_rng(seed), completed.copy()
+    for column in np.flatnonzero(levels):
+        blank = np.isnan(measured[:, column])
+        drawn[blank, column] = random.choice(measured[~blank, column], blank.sum())
+    return drawn
+
+
 def _row_free(matrix: Array, levels: Array, skewed: LogScale, limits: Array) -> Imputer:
-    scaled, unordered = skewed.forward(matrix), levels > 2
+    scaled, unordered = skewed.forward(np.clip(matrix, *limits)), levels > 2
     covariance = np.atleast_2d(np.cov(scaled, rowvar=False))
     variances = covariance.diagonal() * (1 + _RIDGE) + 1e-9
     covariance = covariance * np.outer(~unordered, ~unordered)
     np.fill_diagonal(covariance, variances)
-    return Imputer(
-        levels, skewed, np.where(unordered, _modes(matrix, levels), scaled.mean(axis=0)), covariance, *limits
-    )
+    shares = level_shares(matrix, levels)
+    shares[(np.round(shares * len(matrix)) < SMALLEST_GROUP) & (shares < shares.max(axis=1, keepdims=True))] = 0
+    shares[unordered] /= shares[unordered].sum(axis=1, keepdims=True)
+    return Imputer(levels, skewed, scaled.mean(axis=0), covariance, limits[0], limits[1], shares)

@@ -5,12 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NamedTuple
 
+from msgspec.structs import astuple
+
 from ..clinical.values import Array, Values
 from ..cohorts.sources import Sources
 from ..intake.cohort import Cohort
+from ..record import Record
 from .balance import Balance
 from .learners import Learner
-from .merit import Merit, calibrated_fit
+from .merit import Merit, log_likelihood
 from .preparation import Preparation
 from .selection.candidates import Selector
 
@@ -26,6 +29,20 @@ class Sample(NamedTuple):
         return Sample(self.values.take(rows), self.truth[rows])
 
 
+class Judging(NamedTuple):
+    """How an arm is judged."""
+
+    # The served models are fitted without the paper's test share.
+    holds_out: bool
+    # The whole recipe is repeated in five outer folds, so that everyone is predicted by models that never saw them.
+    nested: bool
+
+
+HELD_OUT = Judging(holds_out=True, nested=False)
+HELD_OUT_AND_NESTED = Judging(holds_out=True, nested=True)
+ON_EVERYONE = Judging(holds_out=False, nested=True)
+
+
 @dataclass(frozen=True)
 class Arm:
     """A refitted variant: a predictor set, a row filter or an outcome recoding."""
@@ -39,7 +56,7 @@ class Arm:
     preparation: Preparation
     selector: Selector | None = None
     always: tuple[str, ...] = ()
-    # Use another arm's variables, with those in `always`. A selector then runs only for its figures.
+    # Use the variables of an earlier arm, chosen on the same split. A selector then runs only for its figures.
     variables_from: str | None = None
     # A subgroup's key and the levels to keep.
     within: tuple[str, tuple[int, ...]] | None = None
@@ -47,8 +64,9 @@ class Arm:
     two_levels: bool = False
     # For a yes/no outcome: +1 or -1 for variables whose logistic coefficient must not have the other sign.
     directions: Mapping[str, int] = field(default_factory=dict)
-    merit: Merit = calibrated_fit
-    # Each takes a training.analyses.Trained and returns tables by name.
+    merit: Merit = log_likelihood
+    judging: Judging = HELD_OUT
+    # Each takes a training.fitted_arm.FittedArm and returns tables by name.
     analyses: tuple[Callable[[Any], Mapping[str, Any]], ...] = ()
 
 
@@ -90,6 +108,8 @@ class Protocol:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Record):
+        return _plain(astuple(value))
     if is_dataclass(value):
         return [_plain(getattr(value, part.name)) for part in fields(value)]
     if isinstance(value, Mapping):

@@ -1,12 +1,40 @@
-"""Logistic regression on a model's own output."""
+"""Logistic regression on a model's own output, fitted as it is served: averaged over each person's unknown inputs."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
 from ..clinical.values import Array
-from ..model.scorers import Linear
+from ..model.scorers import Linear, to_probabilities
+
+# The variance of a weak prior on each weight, which matters only under separation.
+_PRIOR_VARIANCE = 10
+
+
+class Ways(NamedTuple):
+    """Rows of numbers, one for each way to fill in a person's unknown inputs."""
+
+    values: Array
+    person: Array
+    # Each person's sum to 1.
+    weight: Array
+
+    @classmethod
+    def one_each(cls, values: Array) -> "Ways":
+        return cls(values, np.arange(len(values)), np.ones(len(values)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ways"]) -> "Ways":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def holding(self, values: Array) -> "Ways":
+        return self._replace(values=values)
+
+    def probabilities(self) -> Array:
+        """For each person, where the values are log odds."""
+        return np.column_stack([np.bincount(self.person, self.weight * p) for p in to_probabilities(self.values).T])
 
 
 def linear_of(fitted: Any) -> Linear:
@@ -16,9 +44,34 @@ def linear_of(fitted: Any) -> Linear:
     return Linear(weights[:, 1:] - weights[:, :1], intercept[1:] - intercept[0])
 
 
-def recalibrate(scores: Array, truth: Array, weights: Array | None = None) -> Linear:
-    """Platt's method, multinomial for several levels. The slight penalty matters only under separation."""
-    centre, spread = scores.mean(axis=0), np.maximum(scores.std(axis=0), 1e-9)
-    fitted = LogisticRegression(C=10, max_iter=1000, tol=1e-6).fit((scores - centre) / spread, truth, weights)
-    standard = linear_of(fitted)
-    return Linear(standard.weights / spread[:, None], standard.intercept - (centre / spread) @ standard.weights)
+def _most_likely(terms: Ways, truth: Array, precision: Array, offset: Any = 0.0) -> Linear:
+    design, levels = np.column_stack([np.ones(len(terms.person)), terms.values]), truth.max() + 1
+    happened, penalty = truth[terms.person, None] == np.arange(levels), np.r_[0, precision][:, None]
+
+    def objective(guess: Array) -> tuple[float, Array]:
+        weights = guess.reshape(-1, levels - 1)
+        probabilities = to_probabilities(design @ weights + offset)
+        of_way = terms.weight * np.maximum(probabilities[happened], 1e-15)
+        of_person = np.bincount(terms.person, of_way)
+        errors = (of_way / of_person[terms.person])[:, None] * (probabilities - happened)[:, 1:]
+        loss = (penalty * weights**2).sum() / 2 - np.log(of_person).sum()
+        return loss / len(truth), (design.T @ errors + penalty * weights).ravel() / len(truth)
+
+    start = np.zeros(design.shape[1] * (levels - 1))
+    best = minimize(objective, start, jac=True, method="BFGS", options={"gtol": 1e-7}).x.reshape(-1, levels - 1)
+    return Linear(best[1:], best[0])
+
+
+def recalibrate(scores: Ways, truth: Array) -> Linear:
+    """Platt's method, multinomial for several levels."""
+    centre, spread = scores.values.mean(axis=0), np.maximum(scores.values.std(axis=0), 1e-9)
+    # The prior is on the weight of a wide score as it stands, and of a narrow one after standardising.
+    precision = 1 / (_PRIOR_VARIANCE * np.maximum(spread, 1) ** 2)
+    standard = _most_likely(scores.holding((scores.values - centre) / spread), truth, precision)
+    return Linear(np.diag(1 / spread), -centre / spread).then(standard)
+
+
+def at_the_true_rates(log_odds: Ways, truth: Array) -> Ways:
+    """Only the intercepts are refitted. That undoes rebalancing, and keeps the model's own scale."""
+    shift = _most_likely(log_odds.holding(log_odds.values[:, :0]), truth, np.empty(0), log_odds.values)
+    return log_odds.holding(log_odds.values + shift.intercept)

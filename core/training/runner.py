@@ -22,8 +22,8 @@ def _alone(job: Callable[[], T]) -> T:
 
 
 @dataclass(frozen=True)
-class Workshop:
-    # Finished jobs are kept here until the bundle is saved. They hold models and predictions, never measurements.
+class Runner:
+    # Finished jobs are kept here until the bundle is saved. They hold models and predictions, but no measurements.
     checkpoints: Path | None = None
     progress: Progress = lambda stage, done, total: None
 

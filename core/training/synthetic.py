@@ -5,6 +5,7 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
 from ..clinical.values import Array
+from ..stats.disclosure import inner_range
 
 _JITTER = 0.01
 _TAIL = 0.001
@@ -20,6 +21,8 @@ def copula_draws(matrix: Array, categorical: Array, count: int, seed: int) -> Ar
     ranks = ndtr(random.standard_normal((count, matrix.shape[1])) @ np.linalg.cholesky(correlation).T)
     columns = []
     for column, rank, is_category in zip(matrix.T, ranks.clip(_TAIL, 1 - _TAIL).T, categorical, strict=True):
+        # A draw from the far tail would be close to one outlier's value.
+        column = column if is_category else column.clip(*inner_range(column))
         drawn = np.quantile(column, rank, method="inverted_cdf" if is_category else "linear")
         noise = 0 if is_category else _JITTER * random.standard_normal(count) * np.minimum(column.std(), np.abs(drawn))
         columns.append(drawn + noise)

@@ -171,9 +171,9 @@ def export(
 ) -> None:
     """Write the journal-club deck or report."""
     from riskdesk.core import api
-    from riskdesk.core.exhibits.paper.talk import FORMATS
+    from riskdesk.core.render.exports import FORMATS
     from riskdesk.core.scoring.case import Case
-    from riskdesk.core.scoring.result import Result
+    from riskdesk.core.scoring.result import PatientResult
 
     check_output(output, FORMATS, case)
     saved = Case.from_json(api.read_bytes(case)) if case else Case(study)
@@ -185,8 +185,8 @@ def export(
         api.model(study, cohort or saved.cohort, arm or saved.arm, model or saved.model, level or saved.level, bundles)
     )
     if saved.recalibration and not calculator.shift:
-        o.say("The case's recalibration is for another model, and was not applied.")
+        o.say(f"The case's recalibration was not applied. {saved.recalibration.obstacle(calculator)}")
     chosen = saved.threshold.for_model(calculator) if threshold is None else o.threshold_of(threshold)
-    patient = Result(calculator, saved.entries) if saved.entries else None
+    patient = PatientResult(calculator, saved.entries) if saved.entries else None
     api.export(calculator, output, chosen, patient, saved.notes, saved.threshold.prevalence)
     o.say(f"Saved {output}")

@@ -3,7 +3,7 @@
 import re
 from concurrent.futures import BrokenExecutor
 
-from riskdesk.core.errors import RiskdeskError
+from riskdesk.core.errors import InputError, Remedy, RiskdeskError
 
 # Compiled libraries and the loader report a refused allocation in words, under error types of their own.
 _REFUSED_ALLOCATION = re.compile(
@@ -22,12 +22,21 @@ def _is_out_of_memory(error: BaseException | None) -> bool:
     return isinstance(error, MemoryError) or bool(in_words) or _is_out_of_memory(error.__cause__)
 
 
+def _as_option(remedy: Remedy) -> str:
+    about, example = remedy
+    if isinstance(example, bool):
+        return f"--{about}" if example else f"--no-{about}"
+    return f"--{about} {example}" if example.isalnum() else f'--{about} "{example}"'
+
+
 def message_for(error: Exception) -> str | None:
     """None for a fault in Riskdesk itself, whose traceback is needed to mend it."""
     if _is_out_of_memory(error):
         return f"There is not enough memory. Close other programs, or use fewer rows or workers. {_NOTHING_LOST}"
     if isinstance(error, BrokenExecutor):
         return f"A worker was stopped, most likely for lack of memory. Try fewer with --jobs. {_NOTHING_LOST}"
+    if isinstance(error, InputError) and error.remedies:
+        return f"{error} On the command line: {', '.join(map(_as_option, error.remedies))}"
     if isinstance(error, RiskdeskError):
         return str(error)
     if isinstance(error, OSError):

@@ -20,7 +20,7 @@ def studies(bundles: o.Bundles = None) -> None:
         print_lines(f"{study.key}: {study.title}")
         for cohort, folder in cohort_folders(study, bundles).items():
             try:
-                manifest = open_bundle(folder).manifest
+                manifest = open_bundle(folder, study).manifest
             except BundleError as error:
                 print_lines(f"  cohort {cohort}: {error}")
                 continue

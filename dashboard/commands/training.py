@@ -69,3 +69,10 @@ def train(
             folder = api.train(studies or (), out, sources, quick, cohort, say, progress)
     if folder != packaged():
         o.say(f'To use them: riskdesk serve --bundles "{folder}"')
+
+
+def upgrade(folder: Annotated[Path, Argument(metavar="DIR", help="The folder that `train --out` wrote to.")]) -> None:
+    """Rewrite your bundles from release 1, so that they hold no line for any one person."""
+    from riskdesk.core import api
+
+    api.upgrade(folder, o.say)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
+from riskdesk.core.evidence.validation import USUAL_THRESHOLD, of_predictions
 from riskdesk.core.exhibits.wording import PURPOSE
 from riskdesk.core.intake.outcomes import read_predictions
 from riskdesk.core.render.explorer import published_html
 from riskdesk.core.render.markup import tag
 from riskdesk.core.scoring.case import Threshold, parse_percent
-from riskdesk.core.scoring.validation import USUAL_THRESHOLD, of_predictions
 from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.uploads import upload_box
 from riskdesk.dashboard.sections.validation import choose_outcome, explorer_tabs, usable
@@ -42,11 +42,12 @@ def from_predictions() -> None:
         "predictions",
         inputs,
         lambda: of_predictions(
-            read_predictions(table, outcome, risks, event, None if percent == "file" else percent == "percent"), outcome
+            *read_predictions(table, outcome, risks, event, None if percent == "file" else percent == "percent"),
+            outcome,
         ),
     )
     if usable(result):
-        result = replace(result, evidence=replace(result.evidence, model=focus or risks[0]))
+        result = replace(result, evaluation=replace(result.evaluation, model=focus or risks[0]))
         tabs = explorer_tabs(result, upload.choices.setdefault("threshold", Threshold(USUAL_THRESHOLD)))
         name, tab = open_tab("prediction-tabs", list(tabs))
         with tab:

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from riskdesk.core.evidence.evaluation import evidence_of
 from riskdesk.core.exhibits.evidence import calibration, discrimination, robustness
 from riskdesk.core.exhibits.paper import appraisal as paper
 from riskdesk.core.render.markup import tag
 from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.evaluations import evaluation_of
 from riskdesk.core.studies import all_studies, appraisal_of
 from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.checklist import checklist
@@ -31,15 +31,15 @@ def appraise(calculator: Calculator) -> None:
 
 
 def demonstrate(calculator: Calculator) -> None:
-    evidence = evidence_of(calculator)
+    evaluation = evaluation_of(calculator)
     show_all(
         [
-            calibration.before_recalibration(evidence, calculator.bundle.manifest.balance),
+            calibration.before_recalibration(evaluation, calculator.bundle.manifest.balance),
             paper.threshold_optimism(calculator),
             robustness.against_logistic(calculator),
         ]
     )
-    show(discrimination.paired_comparisons(evidence))
+    show(discrimination.paired_comparisons(evaluation))
     for study in all_studies().values():
         if appraisal_of(study).shows_circularity:
             caption(f'What a predictor that defines the label does, from the study "{study.title}":')

@@ -5,13 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from riskdesk.core.evidence.evaluation import stamp_of
 from riskdesk.core.exhibits.paper.talk import worked_example
 from riskdesk.core.render.markup import stamp_html, tag
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.scoring.case import Case
-from riskdesk.core.scoring.in_use import evidence_in_use
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.in_use import evaluation_in_use
+from riskdesk.core.scoring.result import PatientResult
 from riskdesk.dashboard.components import mount
 from riskdesk.dashboard.frame import frame
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
@@ -30,9 +29,9 @@ def go(slide: int) -> None:
 def patient_slide(calculator: Calculator) -> None:
     """With no patient typed, an invented one stands in. They never reach the calculator's own form."""
     visit, stand_in = current(), None
-    if Result(calculator, visit.case().entries).empty and (example := worked_example(calculator)):
+    if PatientResult(calculator, visit.case().entries).empty and (example := worked_example(calculator)):
         stand_in = visit.stand_ins.setdefault(visit.study, Case(visit.study))
-        if Result(calculator, stand_in.entries).empty:
+        if PatientResult(calculator, stand_in.entries).empty:
             visit.replace_patient(stand_in, example[1].entries)
     who = "An invented patient" if stand_in else "The patient in the calculator"
     st.html(tag("h2", f"{who}: change any value", "rd-title"))
@@ -45,7 +44,7 @@ def present(calculator: Calculator) -> None:
     talk = talk_for(calculator, case, with_patient=False)
     exhibits = visit.keep("talk", (calculator, talk.threshold, talk.prevalence, repr(case.notes)), talk.exhibits)
     live: dict[str, Callable[[], None]] = {
-        "thresholds": lambda: threshold_tab(evidence_in_use(calculator), case.threshold, projector=True),
+        "thresholds": lambda: threshold_tab(evaluation_in_use(calculator), case.threshold, projector=True),
         "waterfall": lambda: patient_slide(calculator),
     }
     slide = visit.slide = min(max(visit.slide, 0), len(exhibits) - 1)
@@ -55,7 +54,7 @@ def present(calculator: Calculator) -> None:
         st.button("Back", on_click=lambda: go(visit.slide - 1))
         st.button("Next", on_click=lambda: go(visit.slide + 1))
         st.html(
-            stamp_html(stamp_of(calculator))
+            stamp_html(calculator.stamp)
             + tag("span", f"{slide + 1} of {len(exhibits)} · {calculator.study.title}", "rd-caption")
         )
         if exhibit.key != "thresholds":

@@ -8,7 +8,6 @@ import streamlit as st
 from riskdesk.core import api
 from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.clinical.values import Array
-from riskdesk.core.evidence.evaluation import Track
 from riskdesk.core.exhibits.evidence.calibration import calibration
 from riskdesk.core.exhibits.evidence.cohort import case_mix
 from riskdesk.core.intake.cohort import Cohort
@@ -36,7 +35,7 @@ SLOT = "patients"
 
 def recalibration_tab(calculator: Calculator, cohort: Cohort, events: Array, outcome: str) -> None:
     original = replace(calculator, shift=None)
-    evidence = validation.validate(original, cohort, events, outcome).evidence
+    evaluation = validation.validate(original, cohort, events, outcome).evaluation
     with_slope = st.radio(
         "Correct",
         (False, True),
@@ -45,14 +44,14 @@ def recalibration_tab(calculator: Calculator, cohort: Cohort, events: Array, out
         key="with-slope",
         persist_state="session",
     )
-    fit = recalibration.recalibrate(original, evidence.truth, evidence.risk, with_slope)
+    fit = recalibration.recalibrate(original, evaluation.truth, evaluation.risk, with_slope)
     say(fit.description, "note" if fit.helps else "warning")
     with st.container(horizontal=True):
         st.button("Use in the calculator", on_click=use_recalibration, args=(current().case(), fit))
         download("Save as JSON", fit.to_json, file_name(original, "-recalibration.json"))
-    corrected = Track(label_in_use(fit.apply(original)), fit.shift(original).risk(evidence.risk))
-    after = calibration(replace(evidence, tracks={evidence.model: corrected}, source=validation.SAME_ROWS))
-    show_all([calibration(evidence), replace(after, key="recalibrated")])
+    corrected = evaluation.with_risks(label_in_use(fit.apply(original)), fit.shift(original).risk(evaluation.risk))
+    after = calibration(replace(corrected, source=validation.SAME_ROWS))
+    show_all([calibration(evaluation), replace(after, key="recalibrated")])
 
 
 def _template(calculator: Calculator) -> bytes:
@@ -93,7 +92,7 @@ def page() -> None:
             )
             if usable(result):
                 tabs |= explorer_tabs(result, visit.case().threshold)
-                tabs["Case mix"] = lambda: show(case_mix(result.case_mix, result.evidence.footer))
+                tabs["Case mix"] = lambda: show(case_mix(result.case_mix, result.evaluation.footer))
                 tabs["Recalibrate"] = lambda: recalibration_tab(calculator, cohort, events, outcome)
     name, tab = open_tab("list-tabs", list(tabs))
     with tab:

@@ -8,7 +8,7 @@ from riskdesk.core.exhibits.paper.appraisal import paper_and_ours
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.studies import appraisal_of
 from riskdesk.dashboard.sections.exhibits import show, show_all
-from riskdesk.dashboard.widgets import pick, pick_view
+from riskdesk.dashboard.widgets import pick, pick_view, say
 
 _VIEWS = ("The paper and ours", "Participants", "Baseline table", "Model card")
 
@@ -28,6 +28,8 @@ def cohort_tab(calculator: Calculator) -> None:
         )
     elif view == _VIEWS[1]:
         show_all([cohort.flow(calculator), cohort.missingness(calculator)])
+    elif view == _VIEWS[2] and not cohort.comparisons_of(calculator):
+        say("This arm has no baseline table of its own. The arm for everyone has the whole cohort's.")
     elif view == _VIEWS[2]:
         with controls:
             comparison = pick("Groups", cohort.comparisons_of(calculator), f"groups-{calculator.study.key}", width=330)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from riskdesk.core.clinical.catalog import CATALOG
-from riskdesk.core.exhibits.evidence.drivers import Drivers, groups_of
+from riskdesk.core.exhibits.evidence.drivers import DriverFigures, groups_of
 from riskdesk.core.exhibits.evidence.selection import selection_exhibits
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.dashboard.sections.exhibits import show, show_all
@@ -25,15 +25,21 @@ def drivers_tab(calculator: Calculator) -> None:
                 "shows it."
             )
         return
-    study = calculator.study.key
+    study, groups = calculator.study.key, {name: name for name in groups_of(calculator)}
+    if not groups:
+        usual = calculator.record.levels[calculator.record.cut]
+        say(f'This bundle explains only the risk of "{usual}" or worse. Train it again to explain every level.')
+        return
     with controls:
-        drivers = Drivers(calculator, pick("People", groups_of(calculator), f"drivers-people-{study}", width=300))
+        drivers = DriverFigures(calculator, pick("People", groups, f"drivers-people-{study}", width=300))
         key = (
             pick("Variable", {key: CATALOG[key].label for key in drivers.variables}, f"variable-{study}", width=260)
             if view == _VIEWS[1]
             else None
         )
-    if key:
-        show(drivers.dependence(key))
+    if key is None:
+        show_all([drivers.beeswarm(), drivers.importance(beside=drivers.reference)])
+    elif figure := drivers.dependence(key):
+        show(figure)
     else:
-        show_all([drivers.beeswarm(), drivers.importance(beside="training" if drivers.group == "test" else "test")])
+        say("Too few of these people have a value for it to be drawn.")

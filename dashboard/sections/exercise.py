@@ -8,7 +8,7 @@ from riskdesk.core.intake.form import Entry
 from riskdesk.core.render.markup import box, bullets, tag
 from riskdesk.core.render.result import rule_html
 from riskdesk.core.scoring.calculator import Calculator
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.result import PatientResult
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import caption, errors_shown, say
 
@@ -44,7 +44,7 @@ def _fill_form(entries: dict[str, Entry]) -> None:
 def exercise_panel(calculator: Calculator) -> None:
     from riskdesk.core.exercise.analysis import analyse, invented_export, measurement_texts
     from riskdesk.core.exercise.trace import SIGNALS, is_signal, read_trace
-    from riskdesk.core.exhibits.patient.explanation import exercise_trace
+    from riskdesk.core.exhibits.patient.exercise import exercise_trace
     from riskdesk.dashboard.sections.exhibits import show_all
     from riskdesk.dashboard.sections.uploads import put, upload_box
 
@@ -88,7 +88,7 @@ def exercise_panel(calculator: Calculator) -> None:
             )
         )
         treatment = {key: entry for key, entry in typed.items() if key == "beta_blocker"}
-        st.html(rule_html(Result(calculator, entries | treatment)) + bullets(test.notes, "rd-caveats"))
+        st.html(rule_html(PatientResult(calculator, entries | treatment)) + bullets(test.notes, "rd-caveats"))
         if entries.items() <= typed.items():
             unused = "" if "vo2_r1" in calculator.record.variables else " This model does not use VO2 at RER 1.00."
             say(f"The measurements are in the Patient tab.{unused}")

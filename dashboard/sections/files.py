@@ -10,7 +10,7 @@ from riskdesk.core.errors import InputError, RiskdeskError
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.scoring.case import Case
 from riskdesk.core.scoring.recalibration import LocalFit
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.result import PatientResult
 from riskdesk.core.studies import appraisal_of, find_study
 from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.retention import take_upload
@@ -26,25 +26,21 @@ _EXPORTS = {".pptx": "Slides", ".html": "Report"}
 def talk_for(calculator: Calculator, case: Case, with_patient: bool) -> "Talk":
     from riskdesk.core.exhibits.paper.talk import Talk
 
-    answer = Result(calculator, case.entries)
+    answer = PatientResult(calculator, case.entries)
     patient = answer if with_patient and not answer.empty else None
     threshold, appraisal = case.threshold, appraisal_of(calculator.study)
     return Talk(calculator, appraisal, threshold.for_model(calculator), patient, case.notes, threshold.prevalence)
 
 
 def _export(suffix: str, calculator: Calculator, case: Case, visit: Visit) -> bytes:
-    from riskdesk.core.exhibits.paper.talk import FORMATS
+    from riskdesk.core.render.exports import FORMATS
 
     return FORMATS[suffix](talk_for(calculator, case, visit.export_patient))
 
 
-def _check_fits(study: str, fit: LocalFit) -> None:
-    choices = (fit.cohort, fit.arm, fit.model, fit.level) if fit.study == study else ()
-    fit.apply(Calculator.open(find_study(study), *choices))
-
-
 def use_recalibration(case: Case, fit: LocalFit) -> None:
-    _check_fits(case.study, fit)
+    choices = (fit.cohort, fit.arm, fit.model, fit.level) if fit.study == case.study else ()
+    fit.apply(Calculator.open(find_study(case.study), *choices))
     case.recalibration, case.cohort, case.arm, case.model, case.level = fit, fit.cohort, fit.arm, fit.model, fit.level
 
 
@@ -53,10 +49,7 @@ def _load_case(visit: Visit, data: bytes) -> None:
     case, before = Case.from_json(data), visit.case()
     if case.study != visit.study:
         raise InputError(f'This case is for "{find_study(case.study).title}". Load it on that study\'s page.')
-    if case.recalibration:
-        _check_fits(case.study, case.recalibration)
-    else:
-        case.recalibration = before.recalibration
+    case.recalibration = case.recalibration or before.recalibration
     if case.threshold.prevalence is None:
         case.threshold.prevalence = before.threshold.prevalence
     case.notes = before.notes | {topic: text for topic, text in case.notes.items() if text.strip()}
@@ -125,5 +118,8 @@ def recalibration_banner(calculator: Calculator) -> None:
                 "warning",
             )
         else:
-            say("The loaded recalibration is for another model, so it is not in use.")
+            say(
+                f"The case keeps its recalibration, but it is not in use. {case.recalibration.obstacle(calculator)}",
+                "warning",
+            )
         st.button("Remove recalibration", on_click=setattr, args=(case, "recalibration", None))

@@ -7,7 +7,7 @@ from riskdesk.core.clinical.variable import number_text
 from riskdesk.core.intake.form import Entry, shown_text
 from riskdesk.core.render.markup import box, tag
 from riskdesk.core.scoring.calculator import Calculator
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.result import PatientResult
 
 _LONG_LABEL = 40
 
@@ -50,7 +50,7 @@ def form_html(calculator: Calculator, entries: dict[str, Entry], si: bool) -> st
     return box("rd-patient", inputs, '<div data-part="result" aria-live="polite"></div><div data-part="rule"></div>')
 
 
-def derived_texts(answer: Result, si: bool) -> dict[str, str]:
+def derived_texts(answer: PatientResult, si: bool) -> dict[str, str]:
     return {
         key: number_text(CATALOG[key].shown_unit(si).from_canonical(answer.values[key][0]))
         for key in answer.calculator.fields
@@ -58,7 +58,7 @@ def derived_texts(answer: Result, si: bool) -> dict[str, str]:
     }
 
 
-def problem_texts(answer: Result) -> dict[str, str]:
+def problem_texts(answer: PatientResult) -> dict[str, str]:
     """A box that has never been filled is not nagged; one that was cleared is."""
     return {
         note.variable: note.text()

@@ -108,7 +108,7 @@ def confirmed_matches(calculator: Calculator, upload: Upload, table: Table) -> t
         + (f" Passed through unread: {', '.join(unused[:30])}." if unused else "")
         + survey_caution(matches)
     )
-    questions = {match.reader.variable.key: match.question for match in matches if match.question}
+    questions = {match.reader.variable.key: str(match.question) for match in matches if match.question}
     for text in (*questions.values(), *(f"No column was found for {calculator.needed_text(key)}." for key in absent)):
         say(text, "warning")
     asked = [*questions, *absent, *choices.get("codes", {}), *choices.get("columns", {}), *choices.get("units", {})]

@@ -12,7 +12,7 @@ from riskdesk.core.render.markup import tag
 from riskdesk.core.render.result import Display, note_line, result_html, rule_html, summary_page
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.scoring.case import Case
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.result import PatientResult
 from riskdesk.dashboard.components import mount
 from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.sections.exhibits import show, show_all
@@ -57,7 +57,10 @@ def _live(calculator: Calculator, case: Case, level: int | None, projector: bool
     visit = current()
     threshold = visit.case().threshold
     with errors_shown():
-        answer, pinned = Result(calculator, case.entries), Result(calculator, case.pinned) if case.pinned else None
+        answer, pinned = (
+            PatientResult(calculator, case.entries),
+            PatientResult(calculator, case.pinned) if case.pinned else None,
+        )
         # An empty form needs neither the model nor its predictions, so the page opens without them.
         display = Display(0 if answer.empty else threshold.for_model(calculator), visit.si, visit.grouped, level)
         leading = int(bool(calculator.study.rule and calculator.study.rule.leads))
@@ -88,7 +91,7 @@ def _live(calculator: Calculator, case: Case, level: int | None, projector: bool
                     _take_away(answer, display)
 
 
-def _what_if(answer: Result, pinned: Result | None, display: Display) -> None:
+def _what_if(answer: PatientResult, pinned: PatientResult | None, display: Display) -> None:
     if answer.risk is None:
         caption("This needs a patient with a result.")
         return
@@ -102,7 +105,7 @@ def _what_if(answer: Result, pinned: Result | None, display: Display) -> None:
     show(exhibits.what_if({"This patient": answer, **others}, key, display.threshold, display.si))
 
 
-def _take_away(answer: Result, display: Display) -> None:
+def _take_away(answer: PatientResult, display: Display) -> None:
     if answer.risk is None and not answer.verdicts:
         caption("This needs a patient with a result.")
         return

@@ -5,52 +5,64 @@ from dataclasses import replace
 
 import streamlit as st
 
-from riskdesk.core.evidence.evaluation import ROLES, Evidence, evidence_of, roles_of
+from riskdesk.core.evidence.evaluation import Evaluation
+from riskdesk.core.evidence.predictions import ROLES
 from riskdesk.core.exhibits.evidence import calibration, decisions, discrimination, levels, robustness
 from riskdesk.core.exhibits.exhibit import Exhibit
 from riskdesk.core.exhibits.wording import threshold_text
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.scoring.case import Threshold
+from riskdesk.core.scoring.evaluations import evaluation_of, roles_of
 from riskdesk.core.scoring.in_use import original_threshold
 from riskdesk.core.stats.discrimination import has_both
 from riskdesk.dashboard.sections.exhibits import show_all
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import pick, pick_view, say
 
-View = Callable[[Evidence], Iterable[Exhibit | None]]
+View = Callable[[Evaluation], Iterable[Exhibit | None]]
 
 
-def _each_model(evidence: Evidence, threshold: Threshold, value: float, calculator: Calculator | None) -> Exhibit:
+def _each_model(evaluation: Evaluation, threshold: Threshold, value: float, calculator: Calculator | None) -> Exhibit:
     if calculator and threshold.value is None:
-        own = {key: threshold.for_model(replace(calculator, model=key, shift=None)) for key in evidence.models}
+        own = {key: threshold.for_model(replace(calculator, model=key, shift=None)) for key in evaluation.models}
         return decisions.bootstrap_table(
-            evidence, own, "Each model's threshold was fixed on its own training predictions."
+            evaluation, own, "Each model's threshold was fixed on its own training predictions."
         )
-    return decisions.bootstrap_table(evidence, dict.fromkeys(evidence.models, value), "One threshold for every model.")
+    return decisions.bootstrap_table(
+        evaluation, dict.fromkeys(evaluation.models, value), "One threshold for every model."
+    )
 
 
 def shared_views(threshold: Threshold, value: float, calculator: Calculator | None = None) -> dict[str, View]:
     """What any set of predictions can show."""
     balance = calculator.bundle.manifest.balance if calculator else ""
 
-    def marked(evidence: Evidence) -> dict[str, float]:
-        by_rule = {rule.label: evidence.threshold_by(rule) for rule in evidence.rules[:2]} if evidence.fixed else {}
+    def marked(evaluation: Evaluation) -> dict[str, float]:
+        by_rule = (
+            {rule.label: evaluation.threshold_by(rule) for rule in evaluation.rules[:2]} if evaluation.fixed else {}
+        )
         return by_rule if value in by_rule.values() else {"Threshold": value} | by_rule
 
     return {
         "Ranking": lambda e: (
             discrimination.roc(e, marked(e)),
+            *(discrimination.roc(people, {}) for people in e.beside_scores),
             discrimination.precision_recall(e),
             discrimination.paired_comparisons(e),
+            discrimination.required_only(e),
         ),
         "Calibration": lambda e: (
             calibration.calibration(e),
+            *map(calibration.calibration, e.beside_scores_of_this_outcome),
             calibration.before_recalibration(e, balance),
             calibration.model_summary(e),
             calibration.every_calibration(e),
         ),
         "Decisions": lambda e: (
-            decisions.decision_curve(e, value, threshold.prevalence),
+            *(
+                decisions.decision_curve(people, value, threshold.prevalence)
+                for people in (e, *e.beside_scores_of_this_outcome)
+            ),
             decisions.distribution(e, value),
             decisions.trade_off(e, value),
             decisions.risk_scatter(e, value),
@@ -60,19 +72,30 @@ def shared_views(threshold: Threshold, value: float, calculator: Calculator | No
     }
 
 
-def _sliced(evidence: Evidence, key: str) -> Evidence:
-    parts = {
-        f"{label}: {level}": rows
-        for label, found in evidence.subgroups.items()
-        for level, rows in found.items()
-        if has_both(evidence.truth[rows])
+def study_views(calculator: Calculator, threshold: Threshold, value: float) -> dict[str, View]:
+    views, names = shared_views(threshold, value, calculator), calculator.record.levels
+    if len(calculator.study.levels) > 2:
+        views["Levels"] = lambda e: (
+            levels.level_metrics(e),
+            levels.confusion(e, names),
+            levels.every_confusion(e, names),
+        )
+    return views
+
+
+def slices_of(evaluation: Evaluation) -> dict[str, Evaluation]:
+    return {"Everyone": evaluation} | {
+        name: part for name, part in evaluation.subgroups.items() if has_both(part.truth)
     }
-    among = pick("People", {name: name for name in ("Everyone", *parts)}, key, width=215) if parts else "Everyone"
-    return evidence.take(parts[among], among) if among in parts else evidence
+
+
+def _sliced(evaluation: Evaluation, key: str) -> Evaluation:
+    parts = slices_of(evaluation)
+    return parts[pick("People", {name: name for name in parts}, key, width=215)] if len(parts) > 1 else evaluation
 
 
 def performance_views(
-    evidence_for: Callable[[], Evidence],
+    evaluation_for: Callable[[], Evaluation],
     views: Mapping[str, View],
     whole: Mapping[str, Callable[[], Iterable[Exhibit | None]]] | None = None,
 ) -> None:
@@ -85,13 +108,13 @@ def performance_views(
         show_all(whole[name]())
         return
     with controls:
-        evidence = _sliced(evidence_for(), f"{key}-people-{current().study}")
-    if min(evidence.truth.sum(), (~evidence.truth).sum()) < discrimination.FEW_EVENTS:
+        evaluation = _sliced(evaluation_for(), f"{key}-people-{current().study}")
+    if min(evaluation.truth.sum(), (~evaluation.truth).sum()) < discrimination.FEW_EVENTS:
         say(
             f"There are under {discrimination.FEW_EVENTS} events or non-events here, so every figure is imprecise.",
             "warning",
         )
-    exhibits = list(filter(None, views[name if name in views else names[0]](evidence)))
+    exhibits = list(filter(None, views[name if name in views else names[0]](evaluation)))
     show_all(exhibits)
     if not exhibits:
         say("These predictions have nothing to show here.")
@@ -99,10 +122,11 @@ def performance_views(
 
 def _robustness(calculator: Calculator) -> Iterable[Exhibit | None]:
     yield discrimination.roc_by_role(
-        {ROLES[role]: evidence_of(calculator, role) for role in ("test", "folds", "training")}
+        {ROLES[role]: evaluation_of(calculator, role) for role in (calculator.record.judged_by, "folds", "training")}
     )
     yield robustness.against_logistic(calculator)
     yield robustness.predictor_sets(calculator)
+    yield robustness.choices_in_folds(calculator)
     yield robustness.odds_ratios(calculator)
     yield from robustness.repeated_splits(calculator)
     yield robustness.ablation(calculator)
@@ -110,7 +134,6 @@ def _robustness(calculator: Calculator) -> Iterable[Exhibit | None]:
 
 @st.fragment
 def performance_tab(calculator: Calculator, threshold: Threshold) -> None:
-    names = calculator.record.levels
     in_use = threshold.for_model(calculator)
     original = original_threshold(calculator, in_use)
     if calculator.shift:
@@ -118,16 +141,10 @@ def performance_tab(calculator: Calculator, threshold: Threshold) -> None:
             f"These figures are for the original model. Its {threshold_text(original)} flags the same people as "
             f"{threshold_text(in_use)} after your recalibration."
         )
-    views = shared_views(threshold, original, calculator)
-    roles = {role: ROLES[role] for role in roles_of(calculator)}
-    if len(calculator.study.levels) > 2:
-        views["Levels"] = lambda e: (
-            levels.level_metrics(e),
-            levels.confusion(e, names),
-            levels.every_confusion(e, names),
-        )
+    views = study_views(calculator, threshold, original)
+    roles = roles_of(calculator)
     performance_views(
-        lambda: evidence_of(calculator, pick("Rows", roles, f"rows-{calculator.study.key}", width=215)),
+        lambda: evaluation_of(calculator, pick("Rows", roles, f"rows-{calculator.study.key}", width=215)),
         views,
         {"Robustness": lambda: _robustness(calculator)},
     )

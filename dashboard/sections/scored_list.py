@@ -6,7 +6,6 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from riskdesk.core.evidence.evaluation import stamp_of
 from riskdesk.core.exhibits.wording import risk_text, subject_of
 from riskdesk.core.intake.cohort import Cohort
 from riskdesk.core.intake.matching import Match
@@ -15,7 +14,7 @@ from riskdesk.core.intake.table import Table
 from riskdesk.core.render.spreadsheet import EXCEL_ROWS, WRITERS
 from riskdesk.core.scoring import lists
 from riskdesk.core.scoring.calculator import Calculator
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.result import PatientResult
 from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.frame import page_of
 from riskdesk.dashboard.visit import current
@@ -26,7 +25,7 @@ _UNITS = "risk, baseline, p_ and shap_ columns are on a scale of 0 to 1; drivers
 
 
 def _file(suffix: str, calculator: Calculator, table: Table, cohort: Cohort) -> bytes:
-    about = f"{stamp_of(calculator)} {subject_of(calculator)}; trained on {calculator.setting.label}".strip()
+    about = f"{calculator.stamp} {subject_of(calculator)}; trained on {calculator.setting.label}".strip()
     results = lists.result_columns(calculator, cohort, explain=True).assign(
         model_and_outcome=about, result_units=_UNITS
     )
@@ -56,7 +55,7 @@ def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], 
         entries = entries_of_row(table, matches, cohort, row, calculator.fields)
         refused = results["status"].iloc[row] == "refused"
         # The form has no box for some columns, so it cannot always show why a row was refused.
-        if table.overflowing[row] or (refused and Result(calculator, entries).risk is not None):
+        if table.overflowing[row] or (refused and PatientResult(calculator, entries).risk is not None):
             say(f"That row cannot be opened until the file is corrected. {results['notes'].iloc[row]}", "error")
         else:
             visit.replace_patient(visit.case(), entries)

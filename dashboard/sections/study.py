@@ -5,11 +5,10 @@ from html import escape
 
 import streamlit as st
 
-from riskdesk.core.evidence.evaluation import stamp_of
 from riskdesk.core.exhibits.wording import PURPOSE, training_size
 from riskdesk.core.render.markup import message, stamp_html, tag
 from riskdesk.core.scoring.calculator import Calculator
-from riskdesk.core.scoring.in_use import evidence_in_use
+from riskdesk.core.scoring.in_use import evaluation_in_use
 from riskdesk.core.studies import find_study
 from riskdesk.dashboard.components import send_copy
 from riskdesk.dashboard.frame import frame, heading
@@ -24,12 +23,10 @@ Panel = Callable[[Calculator], None]
 
 def introduce(calculator: Calculator) -> None:
     setting = calculator.setting
-    trained = f"Trained on {setting.label} ({training_size(calculator)}). {setting.differs} {PURPOSE}"
+    trained = f"Trained on {setting.label} ({training_size(calculator)}). {setting.cautions} {PURPOSE}"
     lead = escape(f"Predicts {calculator.outcome}, in {setting.population}.")
     cautions = "".join(message(text, "warning") for text in calculator.bundle.manifest.omitted)
-    st.html(
-        f'<p class="rd-lead">{stamp_html(stamp_of(calculator))}{lead}</p>{tag("p", trained, "rd-caption")}{cautions}'
-    )
+    st.html(f'<p class="rd-lead">{stamp_html(calculator.stamp)}{lead}</p>{tag("p", trained, "rd-caption")}{cautions}')
     recalibration_banner(calculator)
 
 
@@ -42,7 +39,7 @@ def _evidence_tab(name: str, calculator: Calculator) -> None:
 
     threshold = current().case().threshold
     tabs: dict[str, Callable[[], None]] = {
-        "Threshold": lambda: threshold_tab(evidence_in_use(calculator), threshold),
+        "Threshold": lambda: threshold_tab(evaluation_in_use(calculator), threshold),
         "Performance": lambda: performance_tab(calculator, threshold),
         "Drivers": lambda: drivers_tab(calculator),
         "Cohort and paper": lambda: cohort_tab(calculator),

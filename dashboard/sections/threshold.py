@@ -8,7 +8,7 @@ import streamlit as st
 
 from riskdesk.core.clinical.variable import number_text
 from riskdesk.core.errors import InputError
-from riskdesk.core.evidence.evaluation import Evidence
+from riskdesk.core.evidence.evaluation import Evaluation
 from riskdesk.core.exhibits.evidence import decisions
 from riskdesk.core.exhibits.wording import threshold_text
 from riskdesk.core.intake.cells import parse_number
@@ -76,13 +76,13 @@ def threshold_error() -> None:
         say(error, "error")
 
 
-def _controls(evidence: Evidence, threshold: Threshold, value: float) -> None:
-    rules = {rule.key: rule.label for rule in evidence.rules}
-    in_use = threshold.rule_among(evidence.rules).key if threshold.value is None else _BY_HAND
+def _controls(evaluation: Evaluation, threshold: Threshold, value: float) -> None:
+    rules = {rule.key: rule.label for rule in evaluation.rules}
+    in_use = threshold.rule_among(evaluation.rules).key if threshold.value is None else _BY_HAND
     with st.container(horizontal=True, vertical_alignment="bottom"):
         threshold_box(threshold, value)
         select(
-            "Rule, fixed on training data" if evidence.fixed else "Rule, on these same rows",
+            "Rule, fixed on training data" if evaluation.fixed else "Rule, on these same rows",
             rules | ({_BY_HAND: "Set by hand"} if in_use == _BY_HAND else {}),
             in_use,
             partial(_use_rule, threshold, in_use),
@@ -107,19 +107,19 @@ def _controls(evidence: Evidence, threshold: Threshold, value: float) -> None:
 
 
 @st.fragment
-def threshold_tab(evidence: Evidence, threshold: Threshold, projector: bool = False) -> None:
-    evidence, value, prevalence = threshold.with_target(evidence), threshold.on(evidence), threshold.prevalence
+def threshold_tab(evaluation: Evaluation, threshold: Threshold, projector: bool = False) -> None:
+    evaluation, value, prevalence = threshold.with_target(evaluation), threshold.on(evaluation), threshold.prevalence
     with st.container():
-        _controls(evidence, threshold, value)
+        _controls(evaluation, threshold, value)
         threshold_error()
-        if threshold.sensitivity is not None and evidence.fixed:
+        if threshold.sensitivity is not None and evaluation.fixed:
             caption("The target is met on training data. The figures below show how it holds up in these people.")
     mount(
         "threshold",
         "threshold",
-        explorer_data(evidence, value, prevalence),
+        explorer_data(evaluation, value, prevalence),
         lambda change: threshold.set_value(float(GRID[change["step"]])),
     )
     if not projector:
-        table_download("Download every threshold", "every-threshold", partial(every_threshold, evidence, prevalence))
-        show(decisions.threshold_table(evidence, prevalence=prevalence))
+        table_download("Download every threshold", "every-threshold", partial(every_threshold, evaluation, prevalence))
+        show(decisions.threshold_table(evaluation, prevalence=prevalence))

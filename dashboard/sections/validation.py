@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from riskdesk.core.evidence.validation import Validation
 from riskdesk.core.intake.outcomes import could_be_grades, is_obvious, outcome_values
 from riskdesk.core.intake.table import Table
 from riskdesk.core.scoring.case import Threshold
-from riskdesk.core.scoring.validation import Validation
 from riskdesk.core.stats.discrimination import has_both
 from riskdesk.dashboard.sections.performance import performance_views, shared_views
 from riskdesk.dashboard.sections.threshold import threshold_tab
@@ -49,18 +49,18 @@ def choose_outcome(upload: Upload, table: Table, label: str, cut: int = 1) -> tu
 def usable(validation: Validation) -> bool:
     for warning in validation.warnings:
         say(warning, "warning")
-    if not has_both(validation.evidence.truth):
+    if not has_both(validation.evaluation.truth):
         say("Every usable row has the same outcome, so performance cannot be measured.", "error")
-    return has_both(validation.evidence.truth)
+    return has_both(validation.evaluation.truth)
 
 
 @st.fragment
 def _performance(validation: Validation, threshold: Threshold) -> None:
-    performance_views(lambda: validation.evidence, shared_views(threshold, threshold.on(validation.evidence)))
+    performance_views(lambda: validation.evaluation, shared_views(threshold, threshold.on(validation.evaluation)))
 
 
 def explorer_tabs(validation: Validation, threshold: Threshold) -> Tabs:
     return {
-        "Threshold": lambda: threshold_tab(validation.evidence, threshold),
+        "Threshold": lambda: threshold_tab(validation.evaluation, threshold),
         "Performance": lambda: _performance(validation, threshold),
     }

@@ -1,20 +1,31 @@
 """Exhibits on whether the numbers can be read as risks."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
-from ...evidence.evaluation import Evidence
+from ...evidence.evaluation import Evaluation
 from ...stats.calibration import (
-    brier,
-    calibration_intercept,
-    calibration_slope,
     grouped_calibration,
     no_skill_brier,
     smooth_calibration,
 )
-from ...stats.discrimination import auc
-from ..exhibit import OTHER_MODELS, Axis, Chart, Exhibit, Line, Mark, Points, diagonal, exhibit, line_styles, table_of
-from ..wording import decimal, percent, with_interval
+from ..exhibit import (
+    OTHER_MODELS,
+    Axis,
+    Chart,
+    Exhibit,
+    Line,
+    Mark,
+    Points,
+    caveats,
+    diagonal,
+    exhibit,
+    line_styles,
+    table_of,
+)
+from ..wording import decimal, listed, percent, with_interval
 
 
 def _chart(marks: list[Mark]) -> Chart:
@@ -23,10 +34,10 @@ def _chart(marks: list[Mark]) -> Chart:
     return Chart([diagonal(top), *marks], Axis("Predicted", (0, top), True), Axis("Observed", (0, top), True))
 
 
-def _with_band(evidence: Evidence, name: str) -> list[Mark]:
+def _with_band(evaluation: Evaluation, name: str) -> list[Mark]:
     curve, groups = (
-        smooth_calibration(evidence.truth, evidence.risk),
-        grouped_calibration(evidence.truth, evidence.risk),
+        smooth_calibration(evaluation.truth, evaluation.risk),
+        grouped_calibration(evaluation.truth, evaluation.risk),
     )
     return [
         Line(name, curve.predicted, curve.observed, width=3, band=(curve.low, curve.high)),
@@ -34,30 +45,47 @@ def _with_band(evidence: Evidence, name: str) -> list[Mark]:
     ]
 
 
-def calibration(evidence: Evidence) -> Exhibit:
-    slope, intercept = (
-        calibration_slope(evidence.truth, evidence.risk),
-        calibration_intercept(evidence.truth, evidence.risk),
+def _curves(evaluation: Evaluation, keys: Iterable[str]) -> list[Mark]:
+    styles, tracks = line_styles(evaluation), evaluation.tracks
+    return [
+        Line(tracks[key].contender.label, *smooth_calibration(tracks[key].truth, tracks[key].risk)[:2], **styles[key])
+        for key in keys
+    ]
+
+
+def calibration(evaluation: Evaluation) -> Exhibit:
+    """With the rival that the evaluation is about, or else every comparator that predicts this outcome."""
+    slope, intercept = evaluation.statistics.slope, evaluation.statistics.intercept
+    rivals = {key: track for key, track in evaluation.giving_risks.items() if key not in evaluation.models}
+    marks = [*_curves(evaluation, rivals), *_with_band(evaluation, evaluation.label)]
+    predicted, observed = percent(evaluation.statistics.mean_risk, 1), percent(evaluation.truth.mean(), 1)
+    title = f"It predicts {predicted} on average and {observed} is observed; the calibration slope is " + decimal(
+        slope.value
     )
-    marks = _with_band(evidence, evidence.track.label)
+    if evaluation.rival:
+        rival = rivals[evaluation.rival]
+        title = (
+            f"On the same people, {evaluation.label} predicts {predicted} and {rival.contender.label} "
+            f"{percent(rival.statistics.mean_risk, 1)}; {observed} is observed"
+        )
     return exhibit(
-        evidence,
+        evaluation,
         "calibration",
-        f"It predicts {percent(evidence.risk.mean(), 1)} on average and {percent(evidence.truth.mean(), 1)} is "
-        f"observed; the calibration slope is {decimal(slope.value)}",
-        f"Slope {with_interval(slope)}, ideally 1: below 1, predictions are too extreme. Intercept "
+        title,
+        f"{evaluation.label}: slope {with_interval(slope)}, ideally 1: below 1, predictions are too extreme. Intercept "
         f"{with_interval(intercept)}, ideally 0: "
-        "below 0, they are too high. The curve is a spline with a 95% band; perfect calibration is the dotted line.",
+        "below 0, they are too high. The curve is a spline with a 95% band; perfect calibration is the diagonal."
+        + caveats(rivals.values()),
         table_of(marks, "predicted", "observed"),
         _chart(marks),
     )
 
 
-def before_recalibration(evidence: Evidence, balance: str) -> Exhibit | None:
-    truth, raw = evidence.truth, evidence.track.raw
+def before_recalibration(evaluation: Evaluation, balance: str) -> Exhibit | None:
+    truth, raw = evaluation.truth, evaluation.track.raw
     if raw is None:
         return None
-    curve = smooth_calibration(truth, raw)
+    curve = smooth_calibration(raw.truth, raw.risk)
     marks = [
         Line(
             "Before recalibration",
@@ -68,18 +96,18 @@ def before_recalibration(evidence: Evidence, balance: str) -> Exhibit | None:
             2.5,
             (curve.low, curve.high),
         ),
-        _with_band(evidence, "After recalibration")[0],
+        _with_band(evaluation, "After recalibration")[0],
     ]
     figures = (
-        f"{name}: slope {decimal(calibration_slope(truth, risk).value)}, intercept "
-        f"{decimal(calibration_intercept(truth, risk).value)}, Brier {decimal(brier(truth, risk), 3)}."
-        for name, risk in (("Before", raw), ("After", evidence.risk))
+        f"{name}: slope {decimal(found.slope.value)}, intercept {decimal(found.intercept.value)}, Brier "
+        f"{decimal(found.brier.value, 3)}."
+        for name, found in (("Before", raw.statistics), ("After", evaluation.statistics))
     )
     return exhibit(
-        evidence,
+        evaluation,
         "recalibration",
-        f"{f'With {balance} alone' if balance else 'Before recalibration'}, {evidence.track.label} predicts "
-        f"{percent(raw.mean(), 1)} where {percent(truth.mean(), 1)} is observed",
+        f"{f'With {balance} alone' if balance else 'Before recalibration'}, {evaluation.label} predicts "
+        f"{percent(raw.statistics.mean_risk, 1)} where {percent(truth.mean(), 1)} is observed",
         f"{' '.join(figures)} Giving everyone the event rate scores a Brier of {decimal(no_skill_brier(truth), 3)}; "
         "lower is better." + ("" if balance else " This study does not rebalance its classes."),
         table_of(marks, "predicted", "observed"),
@@ -87,21 +115,17 @@ def before_recalibration(evidence: Evidence, balance: str) -> Exhibit | None:
     )
 
 
-def every_calibration(evidence: Evidence) -> Exhibit | None:
-    if len(evidence.models) < 2:
+def every_calibration(evaluation: Evaluation) -> Exhibit | None:
+    if len(evaluation.models) < 2:
         return None
-    marks: list[Mark] = [
-        Line(evidence.tracks[key].label, *smooth_calibration(evidence.truth, evidence.tracks[key].risk)[:2], **style)
-        for key, style in line_styles(evidence).items()
-        if key in evidence.models
-    ]
-    slopes = [calibration_slope(evidence.truth, track.risk).value for track in evidence.models.values()]
+    marks = _curves(evaluation, (key for key in line_styles(evaluation) if key in evaluation.models))
+    slopes = [track.statistics.slope.value for track in evaluation.models.values()]
     title = (
         f"Across the models, calibration slopes run from {decimal(np.fmin.reduce(slopes))} to "
         f"{decimal(np.fmax.reduce(slopes))}"
     )
     return exhibit(
-        evidence,
+        evaluation,
         "calibration-all",
         title,
         "Each model's smoothed calibration curve.",
@@ -110,25 +134,25 @@ def every_calibration(evidence: Evidence) -> Exhibit | None:
     )
 
 
-def model_summary(evidence: Evidence) -> Exhibit:
-    truth = evidence.truth
+def model_summary(evaluation: Evaluation) -> Exhibit:
     rows = [
         {
-            "Model": track.label,
-            "AUC": with_interval(auc(truth, track.risk), 3),
-            "Calibration slope": with_interval(calibration_slope(truth, track.risk)),
-            "Calibration intercept": with_interval(calibration_intercept(truth, track.risk)),
-            "Brier": decimal(brier(truth, track.risk), 4),
+            "Model": track.contender.label,
+            "AUC": with_interval(track.statistics.auc, 3),
+            "Calibration slope": with_interval(track.statistics.slope),
+            "Calibration intercept": with_interval(track.statistics.intercept),
+            "Brier": decimal(track.statistics.brier.value, 4),
         }
-        for track in evidence.tracks.values()
-        if not track.ranks_only and not np.isnan(track.risk).any()
+        for track in evaluation.giving_risks.values()
     ]
     title = (
-        f"{evidence.track.label} has a Brier score of {decimal(brier(truth, evidence.risk), 4)}, against "
-        f"{decimal(no_skill_brier(truth), 4)} with no model"
+        f"{evaluation.label} has a Brier score of {decimal(evaluation.statistics.brier.value, 4)}, against "
+        f"{decimal(no_skill_brier(evaluation.truth), 4)} with no model"
     )
-    caption = (
-        "Brier is the mean squared error of the probabilities: lower is better. Established scores predict other "
-        "outcomes, so only their ranking is compared."
+    caption = "Brier is the mean squared error of the probabilities: lower is better."
+    everyone = (
+        track.contender for people in (evaluation, *evaluation.beside_scores) for track in people.tracks.values()
     )
-    return exhibit(evidence, "models", title, caption, pd.DataFrame(rows))
+    if others := [contender.label for contender in everyone if contender.ranks_only]:
+        caption += f" Only ranking is compared for a score of another outcome: {listed(others)}."
+    return exhibit(evaluation, "models", title, caption + caveats(evaluation.giving_risks.values()), pd.DataFrame(rows))

@@ -5,14 +5,18 @@ from typing import Any
 
 import pandas as pd
 
+from ...bundle.tables import BaselineRow, Summary
 from ...clinical.catalog import CATALOG, labels
 from ...clinical.variable import number_text
-from ...evidence.evaluation import stamp_of
 from ...scoring.calculator import Calculator
+from ...scoring.evaluations import evaluation_of
 from ...stats.groups import NOTABLE_DIFFERENCE
 from ..exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit
-from ..wording import decimal, p_text, percent, subject_of, training_size
+from ..wording import decimal, p_text, percent, subject_of, training_size, with_interval
 
+_LIMITS = (
+    "Clamping limits stop at the fifth most extreme person and are rounded outward, so that none is anyone's own value."
+)
 COMPARISONS = {
     "outcome": ("No event", "Event"),
     "split": ("Training", "Held-out"),
@@ -21,8 +25,8 @@ COMPARISONS = {
 
 
 def cohort_size(calculator: Calculator) -> str:
-    manifest = calculator.bundle.manifest
-    return f"n = {sum(manifest.level_counts):,}, {sum(manifest.level_counts[calculator.study.cut :]):,} events"
+    counts = calculator.record.counts
+    return f"n = {sum(counts):,}, {sum(counts[calculator.cut :]):,} events"
 
 
 def about_cohort(
@@ -34,7 +38,7 @@ def about_cohort(
         caption,
         f"{calculator.setting.label}: {cohort_size(calculator)}",
         table,
-        stamp=stamp_of(calculator),
+        stamp=calculator.stamp,
         subject=subject_of(replace(calculator, shift=None)),
         **rest,
     )
@@ -46,30 +50,32 @@ def flow(calculator: Calculator) -> Exhibit:
     for reason, count in exclusions:
         remaining -= count
         rows.append((reason, f"{count:,}", remaining))
-    used = sum(record.training_counts) + sum(record.test_counts)
-    if used < remaining:
+    if (used := sum(record.counts)) < remaining:
         rows.append(("Outside this arm", f"{remaining - used:,}", used))
-    for name, counts in (("Training rows", record.training_counts), ("Held-out rows", record.test_counts)):
+    title = f"The model was fitted to all {used:,} people, and judged by nested cross-validation"
+    parts = {"Fitted and cross-validated": record.training_counts}
+    if record.holds_out:
+        parts = {"Training rows": record.training_counts, "Held-out rows": record.test_counts}
+        title = (
+            f"The model was fitted to {sum(record.training_counts):,} people and tested on "
+            f"{sum(record.test_counts):,} others"
+        )
+    for name, counts in parts.items():
         rows.append((f"{name}, with {sum(counts[calculator.cut :]):,} events", "", sum(counts)))
     table = pd.DataFrame(
         [(step, left, f"{people:,}") for step, left, people in rows], columns=["Step", "Left out", "People"]
     )
-    title = (
-        f"The model was fitted to {sum(record.training_counts):,} people and tested on {sum(record.test_counts):,} "
-        "others"
-    )
     return about_cohort(
-        calculator, "flow", title, f"{calculator.setting.differs} Data: {calculator.setting.credit}", table
+        calculator, "flow", title, f"{calculator.setting.cautions} Data: {calculator.setting.credit}", table
     )
 
 
-def _cell(row: Any, side: str) -> str:
-    n, mean, sd, low, median, high = (row[f"{name}_{side}"] for name in ("n", "mean", "sd", "q1", "median", "q3"))
-    if row["level"] >= 0:
-        return f"{round(mean * n):,} ({percent(mean, 1)})"
-    if CATALOG[row["variable"]].skewed:
-        return f"{number_text(median)} [{number_text(low)} to {number_text(high)}]"
-    return f"{number_text(mean)} ({number_text(sd)})"
+def _cell(row: BaselineRow, summary: Summary) -> str:
+    if row.level is not None:
+        return f"{round(summary.mean * summary.n):,} ({percent(summary.mean, 1)})"
+    if CATALOG[row.variable].skewed:
+        return f"{number_text(summary.median)} [{number_text(summary.q1)} to {number_text(summary.q3)}]"
+    return f"{number_text(summary.mean)} ({number_text(summary.sd)})"
 
 
 def row_label(key: str, level: str | None) -> str:
@@ -80,7 +86,7 @@ def row_label(key: str, level: str | None) -> str:
 
 
 def comparisons_of(calculator: Calculator) -> dict[str, str]:
-    present = set(calculator.bundle.table("baseline")["comparison"])
+    present = calculator.tables.baseline
     return {key: f"{first} against {second.lower()}" for key, (first, second) in COMPARISONS.items() if key in present}
 
 
@@ -89,36 +95,37 @@ def _flagged(difference: float) -> str:
 
 
 def baseline(calculator: Calculator, comparison: str = "outcome") -> Exhibit:
-    stored = calculator.bundle.table("baseline")
-    stored, (first, second) = stored[stored["comparison"] == comparison], COMPARISONS[comparison]
+    # The table was made for the arm's usual level, so its footer must count those events.
+    calculator = replace(calculator, cut=calculator.record.cut)
+    stored, (first, second) = calculator.tables.baseline[comparison], COMPARISONS[comparison]
     table = pd.DataFrame(
         {
-            "Variable": row_label(
-                row["variable"], CATALOG[row["variable"]].levels[row["level"]] if row["level"] >= 0 else None
-            ),
-            first: _cell(row, "a"),
-            second: _cell(row, "b"),
-            "Standardised difference": _flagged(row["smd"]),
-            "p": f"{p_text(row['p'])} ({row['test']})",
+            "Variable": row_label(row.variable, None if row.level is None else CATALOG[row.variable].levels[row.level]),
+            first: _cell(row, row.first),
+            second: _cell(row, row.second),
+            "Standardised difference": _flagged(row.standardised_difference),
+            "p": f"{p_text(row.p)} ({row.test})",
         }
-        for _, row in stored.iterrows()
+        for row in stored
     )
-    notable = stored.loc[stored["smd"].abs() > NOTABLE_DIFFERENCE, "variable"].nunique()
+    notable = len({row.variable for row in stored if abs(row.standardised_difference) > NOTABLE_DIFFERENCE})
     caption = (
         "Mean (SD), median [quartiles] or n (%), among those with a value. * marks a standardised difference above "
-        "0.10."
+        f"0.10. The event is {calculator.outcome}."
     )
     return about_cohort(
         calculator,
         f"baseline-{comparison}",
-        f"{notable} of {stored['variable'].nunique()} variables differ notably between the groups",
+        f"{notable} of {len({row.variable for row in stored})} variables differ notably between the groups",
         caption,
         table,
     )
 
 
-def missingness(calculator: Calculator) -> Exhibit:
-    table = calculator.bundle.table("missingness")
+def missingness(calculator: Calculator) -> Exhibit | None:
+    table = pd.DataFrame(calculator.tables.missingness.items(), columns=["variable", "missing"])
+    if table.empty:
+        return None
     gaps = table[table["missing"] > 0].sort_values("missing", ascending=False).head(20)
     if gaps.empty:
         return about_cohort(calculator, "missingness", "No candidate predictor has a missing value", "")
@@ -143,9 +150,12 @@ def missingness(calculator: Calculator) -> Exhibit:
 
 def methods(calculator: Calculator) -> Exhibit:
     manifest, record = calculator.bundle.manifest, calculator.record
-    share = sum(record.test_counts) / (sum(record.test_counts) + sum(record.training_counts))
     steps = (
-        f"Split first: {percent(share)} of people were held out and used for nothing else.",
+        f"Split first: {percent(sum(record.test_counts) / sum(record.counts))} of people were held out and used for "
+        "nothing else."
+        if record.holds_out
+        else "Fitted to everyone. To judge it, every step below was repeated five times, each without a fifth of the "
+        "people, who were then predicted.",
         f"Predictors ({record.label}): {labels(record.variables)}.",
         "Imputation, clamping and scaling were learned inside each training fold"
         + (f", as {'was' if manifest.balance == 'SMOTE' else 'were'} {manifest.balance}." if manifest.balance else "."),
@@ -157,9 +167,19 @@ def methods(calculator: Calculator) -> Exhibit:
     return about_cohort(
         calculator,
         "methods",
-        "Everything was learned without the held-out rows",
+        "Everything was learned without the people who judge it",
         "The paper's method, refitted.",
         points=steps,
+    )
+
+
+def _areas(calculator: Calculator) -> str:
+    evaluation = evaluation_of(calculator)
+    bare = evaluation.track.required_only
+    return (
+        with_interval(evaluation.statistics.auc, 3)
+        + (f"; {decimal(bare.statistics.auc.value, 3)} with only the required inputs" if bare else "")
+        + f". {evaluation.footer}"
     )
 
 
@@ -172,20 +192,19 @@ def model_card(calculator: Calculator) -> Exhibit:
         "Trained on": f"{calculator.setting.label}, {training_size(calculator)}",
         "Inputs": labels(record.variables),
         "Required": labels(record.required),
-        "Settings": ", ".join(f"{name} = {value}" for name, value in model.setting.items()) or "none to tune",
+        "AUC": _areas(calculator),
+        "Settings": ", ".join(f"{name} = {value}" for name, value in model.hyperparameters.items()) or "none to tune",
         "Cross-validated log loss": "; ".join(
             f"{one.label} {decimal(one.log_loss, 4)} (SE {decimal(one.log_loss_error, 4)})"
             for one in record.models.values()
         ),
-        "Served form against fitted model": f"largest gap {100 * model.export_gap:.2g} points, mean "
-        f"{100 * model.export_mean_gap:.2g}, before "
-        "recalibration",
+        "Served form against fitted model": f"largest gap {100 * model.export_gap:.2g} points, before recalibration",
         "Explanations against shap": f"largest error {100 * model.shap_error:.2f} points; baseline within "
         f"{100 * model.baseline_gap:.2f} of "
         "the mean",
         "Reproduce with": f"seed {manifest.seed}, data {manifest.data_hash[:12]}, "
         + ", ".join(f"{name} {version}" for name, version in manifest.libraries.items()),
-        "Cautions": " ".join(manifest.omitted),
+        "Cautions": " ".join((calculator.setting.caveat, *manifest.omitted)).strip(),
     }
     table = pd.DataFrame([item for item in facts.items() if item[1]], columns=["Item", "Detail"])
     return about_cohort(
@@ -194,7 +213,11 @@ def model_card(calculator: Calculator) -> Exhibit:
 
 
 def deviations(calculator: Calculator) -> Exhibit:
-    points = (*calculator.study.deviations, *(f"Simulation: {text}" for text in calculator.setting.assumptions))
+    points = (
+        *calculator.study.deviations,
+        _LIMITS,
+        *(f"Simulation: {text}" for text in calculator.setting.assumptions),
+    )
     return about_cohort(calculator, "deviations", "Where we depart from the paper, and why", "", points=points)
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ...evidence.evaluation import Evidence
+from ...evidence.evaluation import Evaluation
+from ...evidence.results import Track
 from ...stats.bootstrap import bootstrap_metrics
 from ...stats.thresholds import Confusion
 from ..exhibit import (
@@ -17,6 +18,7 @@ from ..exhibit import (
     Line,
     Mark,
     Points,
+    caveats,
     exhibit,
     line_styles,
     table_of,
@@ -36,17 +38,21 @@ METRIC_NAMES = {
 _BINS, _MOST_DOTS = 40, 1500
 
 
-def axis_top(evidence: Evidence, threshold: float) -> float:
+def grouping(evaluation: Evaluation) -> str:
+    return " People are stored in groups of five or more, so a count may be off by one group." * evaluation.grouped
+
+
+def axis_top(evaluation: Evaluation, threshold: float) -> float:
     """The next tenth above nearly all the predictions, and the threshold."""
-    return max(0.1, float(np.ceil(10 * max(np.quantile(evidence.risk, 0.995), threshold) - 1e-9)) / 10)
+    return max(0.1, float(np.ceil(10 * max(np.quantile(evaluation.risk, 0.995), threshold) - 1e-9)) / 10)
 
 
-def histograms(evidence: Evidence, top: float) -> list[Line]:
+def histograms(evaluation: Evaluation, top: float) -> list[Line]:
     """The share of each outcome group in each bin. The last bin takes whatever lies beyond."""
     edges = np.linspace(0, top, _BINS + 1)
     lines = []
-    for name, rows, colour in (("No event", ~evidence.truth, LOWERS), ("Event", evidence.truth, RAISES)):
-        shares = np.histogram(evidence.risk[rows].clip(max=top), edges)[0] / max(1, rows.sum())
+    for name, rows, colour in (("No event", ~evaluation.truth, LOWERS), ("Event", evaluation.truth, RAISES)):
+        shares = np.histogram(evaluation.risk[rows].clip(max=top), edges)[0] / max(1, rows.sum())
         lines.append(Line(name, edges.repeat(2)[1:-1], shares.repeat(2), colour, width=1.5, filled=True))
     return lines
 
@@ -55,59 +61,60 @@ def _marker(threshold: float, low: float, high: float) -> Line:
     return Line(f"Threshold {threshold_text(threshold)}", (threshold, threshold), (low, high), CHOSEN, "dash", 1.5)
 
 
-def _flagging(evidence: Evidence, threshold: float) -> str:
-    counts = Confusion.at(evidence.truth, evidence.risk, threshold)
+def _flagging(evaluation: Evaluation, threshold: float) -> str:
+    counts = Confusion.at(evaluation.truth, evaluation.risk, threshold)
     return (
         f"At {threshold_text(threshold)}, {counts.flagged:,} of {counts.n:,} people are flagged, including "
         f"{counts.tp:,} of {counts.cases:,} cases"
     )
 
 
-def distribution(evidence: Evidence, threshold: float) -> Exhibit:
-    top = axis_top(evidence, threshold)
-    lines = histograms(evidence, top)
+def distribution(evaluation: Evaluation, threshold: float) -> Exhibit:
+    top = axis_top(evaluation, threshold)
+    lines = histograms(evaluation, top)
     chart = Chart(
         [*lines, _marker(threshold, 0, max(line.y.max() for line in lines))],
         Axis("Predicted", (0, top), True),
         Axis("Share of each group", percent=True),
     )
     return exhibit(
-        evidence,
+        evaluation,
         "distribution",
-        _flagging(evidence, threshold),
+        _flagging(evaluation, threshold),
         "Predictions by what happened. The less the two overlap, the better.",
         table_of(lines, "predicted", "share"),
         chart,
     )
 
 
-def risk_scatter(evidence: Evidence, threshold: float) -> Exhibit:
-    shown = np.random.default_rng(0).permutation(len(evidence.truth))[:_MOST_DOTS]
-    truth, risk, position = evidence.truth[shown], evidence.risk[shown], np.arange(len(shown))
+def risk_scatter(evaluation: Evaluation, threshold: float) -> Exhibit:
+    shown = np.random.default_rng(0).permutation(len(evaluation.truth))[:_MOST_DOTS]
+    truth, risk, position = evaluation.truth[shown], evaluation.risk[shown], np.arange(len(shown))
     dots = [
         Points(name, position[rows], risk[rows], colour, 5, symbol)
         for name, rows, colour, symbol in (("No event", ~truth, LOWERS, "circle"), ("Event", truth, RAISES, "diamond"))
     ]
     line = Line(f"Threshold {threshold_text(threshold)}", (0, len(shown)), (threshold, threshold), CHOSEN, "dash", 1.5)
-    counts = Confusion.at(evidence.truth, evidence.risk, threshold)
+    counts = Confusion.at(evaluation.truth, evaluation.risk, threshold)
     return exhibit(
-        evidence,
+        evaluation,
         "risk-scatter",
         f"The event rate is {percent(counts.ppv, 1)} in the high-risk group and {percent(1 - counts.npv, 1)} in the "
         "low-risk group",
         "One dot for each person, in random order."
-        + (f" {_MOST_DOTS:,} are drawn." if len(evidence.truth) > _MOST_DOTS else ""),
+        + " Each is drawn at the mean prediction of five or more." * evaluation.grouped
+        + (f" {_MOST_DOTS:,} are drawn." if len(evaluation.truth) > _MOST_DOTS else ""),
         table_of(dots, "position", "predicted"),
         Chart([*dots, line], Axis("People"), Axis("Predicted", percent=True)),
     )
 
 
-def trade_off(evidence: Evidence, threshold: float) -> Exhibit:
-    top = axis_top(evidence, threshold)
+def trade_off(evaluation: Evaluation, threshold: float) -> Exhibit:
+    top = axis_top(evaluation, threshold)
     grid = np.linspace(0, top, 201)
     counts, now = (
-        Confusion.at(evidence.truth, evidence.risk, grid),
-        Confusion.at(evidence.truth, evidence.risk, threshold),
+        Confusion.at(evaluation.truth, evaluation.risk, grid),
+        Confusion.at(evaluation.truth, evaluation.risk, threshold),
     )
     lines = [
         Line("Sensitivity", grid, counts.sensitivity, RAISES),
@@ -115,7 +122,7 @@ def trade_off(evidence: Evidence, threshold: float) -> Exhibit:
         Line("Youden index", grid, counts.youden, REFERENCE, "dot"),
     ]
     return exhibit(
-        evidence,
+        evaluation,
         "trade-off",
         f"At {threshold_text(threshold)}, sensitivity is {percent(now.sensitivity)} and specificity is "
         f"{percent(now.specificity)}",
@@ -134,51 +141,54 @@ def _at_prevalence(prevalence: float | None) -> str:
     )
 
 
-def decision_curve(evidence: Evidence, threshold: float, prevalence: float | None = None) -> Exhibit:
-    truth, top = evidence.truth, min(0.95, axis_top(evidence, threshold))
+def decision_curve(evaluation: Evaluation, threshold: float, prevalence: float | None = None) -> Exhibit:
+    top = min(0.95, axis_top(evaluation, threshold))
     grid = np.linspace(0, top, 96)
 
-    def thousand(risk: np.ndarray, at: float | np.ndarray) -> Confusion:
-        return Confusion.at(truth, risk, at).per_thousand(prevalence)
+    def thousand(track: Track, at: float | np.ndarray) -> Confusion:
+        return Confusion.at(track.truth, track.risk, at).per_thousand(prevalence)
 
     marks: list[Mark] = [
         Line(
             "Flag everyone",
             grid,
-            1000 * thousand(evidence.risk, grid).flag_everyone().net_benefit(grid),
+            1000 * thousand(evaluation.track, grid).flag_everyone().net_benefit(grid),
             REFERENCE,
             width=1,
         ),
         Line("", (0, top), (0, 0), REFERENCE, width=1),
     ]
-    for key, style in line_styles(evidence).items():
-        track = evidence.tracks[key]
-        if not track.ranks_only and not np.isnan(track.risk).any():
-            marks.append(Line(track.label, grid, 1000 * thousand(track.risk, grid).net_benefit(grid), **style))
-    counts = thousand(evidence.risk, threshold)
+    for key, style in line_styles(evaluation).items():
+        if track := evaluation.giving_risks.get(key):
+            marks.append(Line(track.contender.label, grid, 1000 * thousand(track, grid).net_benefit(grid), **style))
+    counts = thousand(evaluation.track, threshold)
     most = max(1.0, float(counts.cases))
     model, everyone = 1000 * counts.net_benefit(threshold), 1000 * counts.flag_everyone().net_benefit(threshold)
     marks.append(Points(f"Threshold {threshold_text(threshold)}", [threshold], [model], size=12))
+    against = f"{decimal(everyone, 0)} for flagging everyone"
+    if evaluation.rival:
+        rival = evaluation.tracks[evaluation.rival]
+        against = f"{decimal(1000 * thousand(rival, threshold).net_benefit(threshold), 0)} for {rival.contender.label}"
     return exhibit(
-        evidence,
+        evaluation,
         "decision-curve",
-        f"At {threshold_text(threshold)}, net benefit is {decimal(model, 0)} per 1,000, against "
-        f"{decimal(everyone, 0)} for flagging everyone",
+        f"At {threshold_text(threshold)}, net benefit is {decimal(model, 0)} per 1,000, against {against}",
         "Net benefit is cases found, less false alarms weighted by the threshold's odds. A model helps where it is "
-        f"above both flagging everyone and flagging nobody (zero).{_at_prevalence(prevalence)}",
+        f"above both flagging everyone and flagging nobody (zero).{_at_prevalence(prevalence)}"
+        + caveats(evaluation.giving_risks.values()),
         table_of(marks, "threshold", "net_benefit_per_1000"),
         Chart(marks, Axis("Threshold", (0, top), True), Axis("Net benefit per 1,000", (-0.15 * most, 1.08 * most))),
     )
 
 
-def threshold_table(evidence: Evidence, threshold: float | None = None, prevalence: float | None = None) -> Exhibit:
+def threshold_table(evaluation: Evaluation, threshold: float | None = None, prevalence: float | None = None) -> Exhibit:
     """Each rule's threshold, after the one in use if that is given."""
     chosen = ({} if threshold is None else {"In use": threshold}) | {
-        rule.label: evidence.threshold_by(rule) for rule in evidence.rules
+        rule.label: evaluation.threshold_by(rule) for rule in evaluation.rules
     }
     rows = []
     for name, value in chosen.items():
-        counts = Confusion.at(evidence.truth, evidence.risk, value)
+        counts = Confusion.at(evaluation.truth, evaluation.risk, value)
         rates, thousand = counts.with_intervals(), counts.per_thousand(prevalence)
         shown = {
             METRIC_NAMES.get(key, "NPV"): with_interval(rates[key], 0, as_percent=True)
@@ -195,36 +205,40 @@ def threshold_table(evidence: Evidence, threshold: float | None = None, prevalen
         )
     local = "" if prevalence is None else f" The last three columns are local.{_at_prevalence(prevalence)}"
     fixed = (
-        "Rules were fixed on training data."
-        if evidence.fixed
+        "Rules were fixed out of fold, on the people that the model was fitted to."
+        if evaluation.fixed
         else "Rules are applied to these same rows, which flatters them."
     )
-    title = "Where each rule puts the threshold" if threshold is None else _flagging(evidence, threshold)
+    title = "Where each rule puts the threshold" if threshold is None else _flagging(evaluation, threshold)
     return exhibit(
-        evidence,
+        evaluation,
         "thresholds",
         title,
-        f"Flagged means at or above the threshold. Wilson 95% intervals. {fixed}{local}",
+        f"Flagged means at or above the threshold. Wilson 95% intervals. {fixed}{local}{grouping(evaluation)}",
         pd.DataFrame(rows),
     )
 
 
-def bootstrap_table(evidence: Evidence, thresholds: dict[str, float], rule: str) -> Exhibit:
+def bootstrap_table(evaluation: Evaluation, thresholds: dict[str, float], rule: str) -> Exhibit:
     """Each model at its own threshold."""
     rows = []
     for key, threshold in thresholds.items():
-        metrics = bootstrap_metrics(evidence.truth, evidence.tracks[key].risk, threshold)
+        track = evaluation.tracks[key]
+        # Groups would blur these two, which need no threshold.
+        exact = {"auc": track.statistics.auc, "brier": track.statistics.brier}
+        metrics = bootstrap_metrics(track.truth, track.risk, threshold) | exact
         shown = {
             METRIC_NAMES[name]: with_interval(estimate, 3 if name == "brier" else 2)
             for name, estimate in metrics.items()
         }
-        rows.append({"Model": evidence.tracks[key].label, "Threshold": threshold_text(threshold)} | shown)
-    counts = Confusion.at(evidence.truth, evidence.risk, thresholds[evidence.model])
+        rows.append({"Model": evaluation.tracks[key].contender.label, "Threshold": threshold_text(threshold)} | shown)
+    counts = Confusion.at(evaluation.truth, evaluation.risk, thresholds[evaluation.model])
     return exhibit(
-        evidence,
+        evaluation,
         "bootstrap",
-        f"{evidence.track.label} is right for {percent(counts.accuracy)}; always naming the commoner outcome is right "
+        f"{evaluation.label} is right for {percent(counts.accuracy)}; always naming the commoner outcome is right "
         f"for {percent(max(counts.cases, counts.others) / counts.n)}",
-        f"{rule} The event is the positive class. 95% percentile intervals from 2,000 resamples of these patients.",
+        f"{rule} The event is the positive class. 95% intervals: DeLong's for the AUC, normal for the Brier score, and "
+        f"percentiles of 2,000 resamples for the rest.{grouping(evaluation)}",
         pd.DataFrame(rows),
     )

@@ -1,13 +1,13 @@
 """Exhibits on ranking: ROC and precision-recall curves, paired comparisons and subgroups."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ...evidence.evaluation import Evidence
-from ...stats.calibration import calibration_intercept, calibration_slope
-from ...stats.discrimination import Difference, auc, auc_difference, precision_recall_curve, roc_curve
+from ...evidence.evaluation import Evaluation
+from ...stats.discrimination import Difference, precision_recall_curve, roc_curve
 from ...stats.intervals import Estimate, wilson
 from ...stats.thresholds import Confusion
 from ..exhibit import (
@@ -21,6 +21,7 @@ from ..exhibit import (
     Line,
     Mark,
     Points,
+    caveats,
     diagonal,
     exhibit,
     line_styles,
@@ -35,24 +36,14 @@ _ROC_AXES = (Axis("1 − specificity", (0, 1), percent=True), Axis("Sensitivity"
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 
 
-def roc(evidence: Evidence, thresholds: Mapping[str, float]) -> Exhibit:
+def roc(evaluation: Evaluation, thresholds: Mapping[str, float]) -> Exhibit:
     marks: list[Mark] = [diagonal()]
-    partial = []
-    for key, style in line_styles(evidence).items():
-        track = evidence.tracks[key]
-        has = ~np.isnan(track.risk)
-        truth, risk = evidence.truth[has], track.risk[has]
-        if not has.all():
-            partial.append(f"{track.label} to {has.sum():,} ({decimal(auc(truth, evidence.risk[has]).value, 3)})")
-        marks.append(
-            Line(
-                f"{track.label} {decimal(auc(truth, risk).value, 3)}{'' if has.all() else '*'}",
-                *thinned(*roc_curve(truth, risk)),
-                **style,
-            )
-        )
+    for key, style in line_styles(evaluation).items():
+        track = evaluation.tracks[key]
+        name = f"{track.contender.label} {decimal(track.statistics.auc.value, 3)}"
+        marks.append(Line(name, *thinned(*roc_curve(track.truth, track.risk)), **style))
     for number, (name, threshold) in enumerate(thresholds.items()):
-        counts = Confusion.at(evidence.truth, evidence.risk, [threshold])
+        counts = Confusion.at(evaluation.truth, evaluation.risk, [threshold])
         marks.append(
             Points(
                 f"{name} {threshold_text(threshold)}",
@@ -62,27 +53,35 @@ def roc(evidence: Evidence, thresholds: Mapping[str, float]) -> Exhibit:
                 symbol=_SYMBOLS[number % 4],
             )
         )
+    title = f"{evaluation.label} has an AUC of {with_interval(evaluation.statistics.auc, 3)}"
+    if evaluation.rival:
+        rival = evaluation.tracks[evaluation.rival]
+        title = (
+            f"On the same people, {evaluation.label} has an AUC of {decimal(evaluation.statistics.auc.value, 3)} and "
+            f"{rival.contender.label} {decimal(rival.statistics.auc.value, 3)}"
+        )
     return exhibit(
-        evidence,
+        evaluation,
         "roc",
-        f"{evidence.track.label} has an AUC of {with_interval(auc(evidence.truth, evidence.risk), 3)}",
-        "The AUC is the chance that a case gets a higher prediction than a non-case; the interval is DeLong's."
-        + (f" *Applies to fewer people (with the model's AUC on them): {listed(partial)}." if partial else ""),
+        title,
+        "The AUC is the chance that a case gets a higher prediction than a non-case. "
+        + ("Only people whom the score applies to are counted." if evaluation.rival else "The interval is DeLong's.")
+        + caveats(evaluation.tracks.values()),
         table_of(marks, "false_positive_rate", "sensitivity"),
         Chart(marks, *_ROC_AXES),
     )
 
 
-def roc_by_role(roles: Mapping[str, Evidence]) -> Exhibit:
-    """The first is the held-out data."""
-    areas = {name: auc(evidence.truth, evidence.risk) for name, evidence in roles.items()}
+def roc_by_role(roles: Mapping[str, Evaluation]) -> Exhibit:
+    """The first is of people whom the model never saw, and the last is of the rows that it was fitted to."""
+    areas = {name: evaluation.statistics.auc for name, evaluation in roles.items()}
     marks: list[Mark] = [diagonal()]
-    for number, (name, evidence) in enumerate(roles.items()):
-        label = f"{name} {decimal(areas[name].value, 3)} (n = {len(evidence.truth):,})"
+    for number, (name, evaluation) in enumerate(roles.items()):
+        label = f"{name} {decimal(areas[name].value, 3)} (n = {len(evaluation.truth):,})"
         marks.append(
             Line(
                 label,
-                *thinned(*roc_curve(evidence.truth, evidence.risk)),
+                *thinned(*roc_curve(evaluation.truth, evaluation.risk)),
                 CHOSEN,
                 DASHES[number],
                 3 if number == 0 else 1.4,
@@ -92,7 +91,7 @@ def roc_by_role(roles: Mapping[str, Evidence]) -> Exhibit:
     return exhibit(
         next(iter(roles.values())),
         "training-and-test",
-        f"The AUC is {decimal(fitted.value, 3)} on the training rows and {decimal(held_out.value, 3)} on held-out rows",
+        f"The AUC is {decimal(fitted.value, 3)} on the training rows and {decimal(held_out.value, 3)} on unseen ones",
         "A wide gap shows overfitting. Out-of-fold predictions are slightly optimistic, because the same folds chose "
         "the settings.",
         pd.DataFrame([{"rows": name, **area._asdict()} for name, area in areas.items()]),
@@ -100,21 +99,22 @@ def roc_by_role(roles: Mapping[str, Evidence]) -> Exhibit:
     )
 
 
-def precision_recall(evidence: Evidence) -> Exhibit:
-    rate, styles = float(evidence.truth.mean()), line_styles(evidence)
-    curves = {
-        key: precision_recall_curve(evidence.truth, evidence.tracks[key].risk)
-        for key in styles
-        if not np.isnan(evidence.tracks[key].risk).any()
-    }
+def precision_recall(evaluation: Evaluation) -> Exhibit:
+    rate, styles = float(evaluation.truth.mean()), line_styles(evaluation)
     marks = [
-        Line(f"{evidence.tracks[key].label} {decimal(area)}", *thinned(x, y), **styles[key])
-        for key, (x, y, area) in curves.items()
+        Line(
+            f"{track.contender.label} {decimal(track.statistics.average_precision)}",
+            *thinned(*precision_recall_curve(track.truth, track.risk)[:2]),
+            **styles[key],
+        )
+        for key in styles
+        for track in [evaluation.tracks[key]]
     ]
     return exhibit(
-        evidence,
+        evaluation,
         "precision-recall",
-        f"Average PPV is {percent(curves[evidence.model][2])}, against an event rate of {percent(rate, 1)}",
+        f"Average PPV is {percent(evaluation.statistics.average_precision)}, against an event rate of "
+        f"{percent(rate, 1)}",
         "PPV (precision) at each sensitivity (recall). The dotted line is what flagging at random gives.",
         table_of(marks, "sensitivity", "ppv"),
         Chart(
@@ -133,27 +133,29 @@ def interval_chart(
     return Chart([*guide, Points("", value, np.arange(len(rows)), colour, 9, x_interval=(low, high))], axis, rows=rows)
 
 
-def _paired(evidence: Evidence, first: str, second: str) -> tuple[dict[str, str], Difference]:
-    a, b = evidence.tracks[first].risk, evidence.tracks[second].risk
-    both = ~np.isnan(a + b)
-    truth, a, b = evidence.truth[both], a[both], b[both]
-    difference = auc_difference(truth, a, b)
+def _paired(evaluation: Evaluation, other: str) -> tuple[dict[str, str], Difference]:
+    difference = evaluation.results.auc_difference(other, evaluation.model)
     return {
-        "n (events)": f"{both.sum():,} ({truth.sum():,})",
-        "Its AUC": with_interval(auc(truth, a), 3),
-        f"{evidence.tracks[second].label}, same people": decimal(auc(truth, b).value, 3),
+        "n (events)": f"{len(evaluation.truth):,} ({evaluation.truth.sum():,})",
+        "Its AUC": with_interval(evaluation.tracks[other].statistics.auc, 3),
+        f"{evaluation.label}, same people": decimal(evaluation.statistics.auc.value, 3),
         "Difference": with_interval(difference.estimate, 3, signed=True),
         "p": p_text(difference.p),
     }, difference
 
 
-def paired_comparisons(evidence: Evidence, against: str | None = None, drawn: bool = False) -> Exhibit | None:
+def paired_comparisons(evaluation: Evaluation, against: str | None = None, drawn: bool = False) -> Exhibit | None:
     """Every other model and comparator against one, which by default is the chosen model."""
-    against = against or evidence.model
-    pairs = {evidence.tracks[key].label: _paired(evidence, key, against) for key in evidence.tracks if key != against}
+    evaluation = replace(evaluation, model=(against := against or evaluation.model))
+    pairs = {
+        track.contender.label: _paired(people, key)
+        for people in (evaluation, *evaluation.beside_scores)
+        for key, track in people.tracks.items()
+        if key != against
+    }
     if not pairs:
         return None
-    name = evidence.tracks[against].label
+    name = evaluation.tracks[against].contender.label
     better = [label for label, (_, difference) in pairs.items() if difference.estimate.low > 0]
     worse = [label for label, (_, difference) in pairs.items() if difference.estimate.high < 0]
     title = (
@@ -162,36 +164,61 @@ def paired_comparisons(evidence: Evidence, against: str | None = None, drawn: bo
         else f"Nothing here clearly ranks patients better than {name}"
     )
     estimates = [difference.estimate for _, difference in pairs.values()]
+    shared = {track.contender.label for track in evaluation.tracks.values()}
+    rows = [label + f", n = {row['n (events)']}" * (label not in shared) for label, (row, _) in pairs.items()]
     return exhibit(
-        evidence,
+        evaluation,
         f"{'differences' if drawn else 'paired'}-{against}",
         title,
         (f"Clearly worse: {listed(worse)}. " if worse else "")
         + "Paired DeLong tests, each on the people who have both predictions, with 95% intervals and no correction "
         "for multiple comparisons.",
         pd.DataFrame({"Model or score": label, **row} for label, (row, _) in pairs.items()),
-        interval_chart(list(pairs), estimates, Axis(f"AUC less that of {name}"), 0, OTHER_MODELS[0]) if drawn else None,
+        interval_chart(rows, estimates, Axis(f"AUC less that of {name}"), 0, OTHER_MODELS[0]) if drawn else None,
     )
 
 
-def subgroups(evidence: Evidence, threshold: float) -> Exhibit | None:
+def required_only(evaluation: Evaluation) -> Exhibit | None:
+    """How much of the performance a patient gets when only the boxes marked as needed are filled in."""
+    if evaluation.track.required_only is None:
+        return None
+    rows = [
+        {
+            "Model": track.contender.label,
+            "AUC, every input": with_interval(track.statistics.auc, 3),
+            "AUC, required inputs": with_interval(bare.statistics.auc, 3),
+            "Calibration slope, required inputs": with_interval(bare.statistics.slope),
+            "Mean risk, every input": percent(track.statistics.mean_risk, 1),
+            "Mean risk, required inputs": percent(bare.statistics.mean_risk, 1),
+        }
+        for track in evaluation.models.values()
+        if (bare := track.required_only)
+    ]
+    title = (
+        f"With only its required inputs, {evaluation.label} has an AUC of "
+        f"{decimal(evaluation.track.required_only.statistics.auc.value, 3)}, against "
+        f"{decimal(evaluation.statistics.auc.value, 3)}"
+    )
+    caption = "The same people and models, with every optional input left blank and so averaged over."
+    return exhibit(evaluation, "required-only", title, caption, pd.DataFrame(rows))
+
+
+def subgroups(evaluation: Evaluation, threshold: float) -> Exhibit | None:
     rows = []
-    for label, levels in evidence.subgroups.items():
-        for level, among in levels.items():
-            truth, risk = evidence.truth[among], evidence.risk[among]
-            few, counts = min(truth.sum(), (~truth).sum()) < FEW_EVENTS, Confusion.at(truth, risk, threshold)
-            rows.append(
-                {
-                    "Subgroup": f"{label}: {level}",
-                    "n (events)": f"{among.sum():,} ({truth.sum():,})",
-                    "AUC": with_interval(auc(truth, risk)),
-                    "Slope": decimal(calibration_slope(truth, risk).value),
-                    "Intercept": decimal(calibration_intercept(truth, risk).value),
-                    "Sensitivity": percent(counts.sensitivity),
-                    "Specificity": percent(counts.specificity),
-                    "Warning": "too few to judge" if few else "",
-                }
-            )
+    for name, part in evaluation.subgroups.items():
+        counts = Confusion.at(part.truth, part.risk, threshold)
+        rows.append(
+            {
+                "Subgroup": name,
+                "n (events)": f"{counts.n:,} ({counts.cases:,})",
+                "AUC": with_interval(part.statistics.auc),
+                "Slope": decimal(part.statistics.slope.value),
+                "Intercept": decimal(part.statistics.intercept.value),
+                "Sensitivity": percent(counts.sensitivity),
+                "Specificity": percent(counts.specificity),
+                "Warning": "too few to judge" if min(counts.cases, counts.others) < FEW_EVENTS else "",
+            }
+        )
     if not rows:
         return None
     enough = sum(not row["Warning"] for row in rows)
@@ -200,7 +227,7 @@ def subgroups(evidence: Evidence, threshold: float) -> Exhibit | None:
         f"under {FEW_EVENTS} events or non-events."
     )
     return exhibit(
-        evidence,
+        evaluation,
         "subgroups",
         f"{enough} of {len(rows)} subgroups are large enough to judge",
         caption,
@@ -208,21 +235,17 @@ def subgroups(evidence: Evidence, threshold: float) -> Exhibit | None:
     )
 
 
-def event_rates(evidence: Evidence) -> Exhibit | None:
-    counts = {
-        f"{label}: {level}": (evidence.truth[among].sum(), among.sum())
-        for label, levels in evidence.subgroups.items()
-        for level, among in levels.items()
-    }
+def event_rates(evaluation: Evaluation) -> Exhibit | None:
+    counts = {name: (part.truth.sum(), len(part.truth)) for name, part in evaluation.subgroups.items()}
     if not counts:
         return None
     rates = [Estimate(*map(float, wilson(*pair))) for pair in counts.values()]
     values = [rate.value for rate in rates]
     return exhibit(
-        evidence,
+        evaluation,
         "event-rates",
         f"The event rate runs from {percent(min(values), 1)} to {percent(max(values), 1)} across subgroups",
-        f"Observed rate of {evidence.outcome}, with Wilson intervals.",
+        f"Observed rate of {evaluation.outcome}, with Wilson intervals.",
         pd.DataFrame(
             {"subgroup": name, "events": pair[0], "n": pair[1], **rate._asdict()}
             for (name, pair), rate in zip(counts.items(), rates, strict=True)

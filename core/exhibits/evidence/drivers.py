@@ -1,72 +1,69 @@
 """Exhibits on what moves a model's predictions across a cohort."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ...clinical.catalog import CATALOG
-from ...evidence.evaluation import evidence_of
+from ...evidence.drivers import Drivers
 from ...scoring.calculator import Calculator
-from ..exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit, Line, Mark, Points, measure_axis, upright
-from ..wording import decimal, listed, subject_text
+from ...scoring.evaluations import evaluation_of
+from ..exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit, Line, Mark, Points, exhibit, measure_axis, upright
+from ..wording import decimal, listed
 
 _MOST_VARIABLES = 20
 _POINTS = "Contribution, percentage points"
+_GROUPED = "Each dot is the mean of five or more people with similar values."
 _NOT_CAUSE = "These are associations in the model, not causes; correlated variables share their credit."
 
 
-def _stored(calculator: Calculator) -> pd.DataFrame:
-    table = calculator.bundle.table("drivers", calculator.arm)
-    return table[table["model"] == calculator.model]
-
-
-def groups_of(calculator: Calculator) -> dict[str, str]:
-    names = {"test": "Held-out", "training": "Training"}
-    for subgroup in calculator.study.subgroups:
-        names |= {
-            f"{subgroup.key}={number}": f"Held-out, {subgroup.label}: {level}"
-            for number, level in enumerate(subgroup.levels)
-        }
-    present = set(_stored(calculator)["group"].unique())
-    return {key: name for key, name in names.items() if key in present}
+def groups_of(calculator: Calculator) -> dict[str, Drivers]:
+    """The sets of people explained for the level in use, by name. The first stands for the cohort."""
+    names = {"test": "Held-out", "training": "Training"} if calculator.record.holds_out else {"training": "Everyone"}
+    stored = (one for one in calculator.bundle.drivers(calculator.arm, calculator.model) if one.cut == calculator.cut)
+    ordered = sorted(stored, key=lambda one: list(names).index(one.role))
+    return {", ".join(filter(None, (names[one.role], one.subgroup))): one for one in ordered}
 
 
 @dataclass(frozen=True)
-class Drivers:
+class DriverFigures:
     calculator: Calculator
-    group: str = "test"
+    # A key of `groups_of`.
+    group: str
 
-    def _by_variable(self, group: str | None = None) -> dict[str, pd.DataFrame]:
-        """Most important first."""
-        table = _stored(self.calculator)
-        parts = dict(list(table[table["group"] == (group or self.group)].groupby("variable", observed=True)))
-        return dict(sorted(parts.items(), key=lambda item: -item[1]["shap"].abs().mean()))
+    @property
+    def _drivers(self) -> Drivers:
+        return groups_of(self.calculator)[self.group]
 
     @property
     def variables(self) -> list[str]:
-        return list(self._by_variable())
+        """Most important first."""
+        return list(self._drivers.variables)
+
+    @property
+    def reference(self) -> str | None:
+        """The whole set of people to compare this one with: a subgroup's own, or else the other."""
+        wholes = (name for name, one in groups_of(self.calculator).items() if not one.subgroup)
+        return next((name for name in wholes if name != self.group), None)
+
+    def _dots(self, key: str) -> pd.DataFrame:
+        found = self._drivers.variables[key]
+        return pd.DataFrame({"variable": key, "value": found.value, "shap": found.shap, "smooth": found.smooth})
 
     def _exhibit(self, key: str, title: str, caption: str, table: pd.DataFrame, chart: Chart) -> Exhibit:
-        calculator, record = self.calculator, self.calculator.record
-        evidence = evidence_of(calculator, "training" if self.group == "training" else "test")
-        sampled = len(next(iter(self._by_variable().values())))
-        within = groups_of(calculator)[self.group].partition(", ")[2]
-        source = f"{evidence.footer}; {sampled} explained" + (f" ({within})" if within else "")
-        target = f' For level "{record.levels[record.cut]}" or worse.' if len(record.levels) > 2 else ""
-        subject = subject_text(calculator.label, calculator.outcome)
-        return Exhibit(
-            key, title, f"{caption}{target} {_NOT_CAUSE}", source, table, chart, stamp=evidence.stamp, subject=subject
-        )
+        calculator, drivers = self.calculator, self._drivers
+        evaluation = evaluation_of(calculator, drivers.role)
+        source = f"{evaluation.footer}; {drivers.people} explained" + f" ({drivers.subgroup})" * bool(drivers.subgroup)
+        target = f" For {calculator.outcome}." if len(calculator.record.levels) > 2 else ""
+        drawn = exhibit(evaluation, key, title, f"{caption}{target} {_NOT_CAUSE}", table, chart)
+        return replace(drawn, source=source)
 
     def importance(self, most: int = _MOST_VARIABLES, beside: str | None = None) -> Exhibit:
         """`beside` is another group to draw for comparison."""
-        names = groups_of(self.calculator)
-        keys = self.variables[:most]
+        groups, keys = groups_of(self.calculator), self.variables[:most]
         means = {
-            names[group]: [parts[key]["shap"].abs().mean() for key in keys]
-            for group in dict.fromkeys(filter(None, (self.group, beside)))
-            if (parts := self._by_variable(group))
+            name: [groups[name].variables[key].mean_size for key in keys] for name in filter(None, (self.group, beside))
         }
         rows = [CATALOG[key].label for key in keys]
         marks = [
@@ -84,8 +81,10 @@ class Drivers:
             Chart(marks, Axis("Mean contribution, percentage points", (0, 1.15 * longest)), rows=rows),
         )
 
-    def beeswarm(self) -> Exhibit:
-        parts = dict(list(self._by_variable().items())[:_MOST_VARIABLES])
+    def beeswarm(self) -> Exhibit | None:
+        parts = {key: dots for key in self.variables[:_MOST_VARIABLES] if len(dots := self._dots(key))}
+        if not parts:
+            return None
         dots = pd.concat(
             part.assign(
                 row=row + _swarm(part["shap"].to_numpy()),
@@ -101,28 +100,30 @@ class Drivers:
         shaded, plain = dots[dots["shade"].notna()], dots[dots["shade"].isna()]
         marks: list[Mark] = [
             upright(0, len(parts)),
-            Points("", plain["shap"], plain["row"], REFERENCE, 4),
-            Points("", shaded["shap"], shaded["row"], size=4, shade=shaded["shade"]),
+            Points("", plain["shap"], plain["row"], REFERENCE, 6),
+            Points("", shaded["shap"], shaded["row"], size=6, shade=shaded["shade"]),
         ]
         first = next(iter(parts.values()))["shap"]
         return self._exhibit(
             "beeswarm",
-            f"{CATALOG[next(iter(parts))].label} moves a prediction by {decimal(first.min(), 0, True)} to "
+            f"{CATALOG[next(iter(parts))].label} moves a group's prediction by {decimal(first.min(), 0, True)} to "
             f"{decimal(first.max(), 0, True)} points",
-            "One dot for each person. High means yes, or male; grey levels have no order.",
+            f"{_GROUPED} High means yes, or male; grey levels have no order.",
             dots[["variable", "value", "shap"]],
             Chart(marks, Axis(_POINTS), rows=[CATALOG[key].label for key in parts]),
         )
 
-    def dependence(self, key: str) -> Exhibit:
-        part, variable = self._by_variable()[key].dropna(subset="value"), CATALOG[key]
+    def dependence(self, key: str) -> Exhibit | None:
+        part, variable = self._dots(key), CATALOG[key]
+        if part.empty:
+            return None
         table = part[["value", "shap", "smooth"]]
         if variable.levels:
             dots = Points("", part["shap"], part["value"] + _swarm(part["shap"].to_numpy()), size=5)
             chart = Chart([upright(0, len(variable.levels)), dots], Axis(_POINTS), rows=variable.levels)
             title, caption = (
                 f"The contribution of {variable.label}, by level",
-                "Levels with under five people are not drawn.",
+                f"{_GROUPED} A level with fewer is not drawn.",
             )
         else:
             marks: list[Mark] = [
@@ -140,8 +141,12 @@ class Drivers:
                 f"{variable.text(low['value'])} and {decimal(high['smooth'], 1, True)} at "
                 f"{variable.text(high['value'])}"
             )
-            caption = "Values are means of five or more people."
+            caption = _GROUPED
         return self._exhibit("dependence", title, caption, table, chart)
+
+
+def main_drivers(calculator: Calculator, most: int) -> Exhibit | None:
+    return next((DriverFigures(calculator, group).importance(most) for group in groups_of(calculator)), None)
 
 
 def _swarm(values: np.ndarray) -> np.ndarray:

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ...evidence.evaluation import Evidence
-from ...stats.classes import class_metrics, confusion_matrix
+from ...evidence.evaluation import Evaluation
 from ...stats.intervals import ratio
 from ..exhibit import Axis, Chart, Exhibit, Heat, exhibit
 from ..wording import decimal, percent
 
+_WITHHELD = "withheld"
 _NAMES = {
     "accuracy": "Accuracy",
     "precision": "Macro PPV",
@@ -32,37 +33,34 @@ def shown_metrics(metrics: Mapping[str, Any]) -> dict[str, str]:
     return {label: decimal(metrics[name], 3) for name, label in _NAMES.items()}
 
 
-def level_metrics(evidence: Evidence) -> Exhibit | None:
-    if evidence.levels is None:
+def level_metrics(evaluation: Evaluation) -> Exhibit | None:
+    metrics = {key: track.levels.metrics for key, track in evaluation.models.items() if track.levels}
+    if not metrics:
         return None
-    metrics = {
-        key: class_metrics(evidence.levels, track.probabilities)
-        for key, track in evidence.models.items()
-        if track.probabilities is not None
-    }
-    own = metrics[evidence.model]
+    own = metrics[evaluation.model]
     title = (
-        f"{evidence.track.label} calls the right level for {percent(own['accuracy'])}; the commonest level alone is "
+        f"{evaluation.label} calls the right level for {percent(own['accuracy'])}; the commonest level alone is "
         f"right for {percent(own['majority'])}"
     )
     return exhibit(
-        evidence,
+        evaluation,
         "level-metrics",
         title,
         CONVENTIONS,
-        pd.DataFrame({"Model": evidence.tracks[key].label} | shown_metrics(row) for key, row in metrics.items()),
+        pd.DataFrame(
+            {"Model": evaluation.tracks[key].contender.label} | shown_metrics(row) for key, row in metrics.items()
+        ),
     )
 
 
-def confusion(evidence: Evidence, levels: Sequence[str]) -> Exhibit | None:
-    if evidence.levels is None or evidence.track.probabilities is None:
+def confusion(evaluation: Evaluation, levels: Sequence[str]) -> Exhibit | None:
+    if not (evaluation.track.levels and evaluation.track.levels.confusion):
         return None
-    matrix = confusion_matrix(evidence.levels, evidence.track.probabilities)
+    matrix = np.array(evaluation.track.levels.confusion)
     return exhibit(
-        evidence,
+        evaluation,
         "confusion",
-        f'{evidence.track.label} calls {matrix[-1, -1]} of the {matrix[-1].sum()} people at level "{levels[-1]}" '
-        "correctly",
+        f'{evaluation.label} calls {matrix[-1, -1]} of the {matrix[-1].sum()} people at level "{levels[-1]}" correctly',
         "Counts by true level and most probable level. Shading is the share of each row.",
         pd.DataFrame(matrix, columns=[f"called {level}" for level in levels]).assign(true_level=list(levels)),
         Chart(
@@ -74,22 +72,23 @@ def confusion(evidence: Evidence, levels: Sequence[str]) -> Exhibit | None:
     )
 
 
-def every_confusion(evidence: Evidence, levels: Sequence[str]) -> Exhibit | None:
-    if evidence.levels is None:
-        return None
+def every_confusion(evaluation: Evaluation, levels: Sequence[str]) -> Exhibit | None:
     rows = [
-        {"Model": track.label}
+        {"Model": track.contender.label}
         | {
-            f"Truly {level}": " / ".join(map(str, row))
-            for level, row in zip(levels, confusion_matrix(evidence.levels, track.probabilities), strict=True)
+            f"Truly {level}": " / ".join(map(str, track.levels.confusion[row])) if track.levels.confusion else _WITHHELD
+            for row, level in enumerate(levels)
         }
-        for track in evidence.models.values()
-        if track.probabilities is not None
+        for track in evaluation.models.values()
+        if track.levels
     ]
+    if not rows:
+        return None
     return exhibit(
-        evidence,
+        evaluation,
         "confusion-all",
         "Every model's confusion matrix",
-        f"Each cell counts those called {' / '.join(levels)}.",
+        f"Each cell counts those called {' / '.join(levels)}. A matrix is {_WITHHELD} if some level is called for "
+        "under five people.",
         pd.DataFrame(rows),
     )

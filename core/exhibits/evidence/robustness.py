@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ...bundle.tables import as_frame
 from ...clinical.catalog import CATALOG
-from ...evidence.evaluation import Evidence, evidence_of, roles_of
 from ...scoring.calculator import Calculator
-from ...stats.discrimination import auc, auc_difference
+from ...scoring.evaluations import evaluation_of
 from ...stats.intervals import Estimate
 from ..exhibit import REFERENCE, Axis, Chart, Exhibit, Mark, Points, exhibit
 from ..wording import decimal, p_text, percent, with_interval
@@ -21,13 +21,12 @@ PLAIN_MODEL = "logistic"
 
 def against_logistic(calculator: Calculator) -> Exhibit | None:
     """On everyone if the study cross-validated its whole pipeline, since that is the more precise."""
-    role = "nested" if "nested" in roles_of(calculator) else "test"
-    evidence = evidence_of(calculator, role)
-    return paired_comparisons(evidence, PLAIN_MODEL, drawn=True) if PLAIN_MODEL in evidence.tracks else None
+    evaluation = evaluation_of(calculator, "nested" if "nested" in calculator.record.roles else "test")
+    return paired_comparisons(evaluation, PLAIN_MODEL, drawn=True) if PLAIN_MODEL in evaluation.tracks else None
 
 
 def repeated_splits(calculator: Calculator, metric: str = "auc") -> list[Exhibit]:
-    table = calculator.bundle.table("repeats", calculator.arm)
+    table = as_frame(calculator.tables.analyses.repeats)
     if table.empty:
         return []
     manifest, parts = calculator.bundle.manifest, dict(list(table.groupby("model", sort=False, observed=True)))
@@ -57,7 +56,7 @@ def repeated_splits(calculator: Calculator, metric: str = "auc") -> list[Exhibit
         for label, part in zip(rows, parts.values(), strict=True)
     )
     title = f"Over {splits} splits, the {METRIC_NAMES[metric]} of {calculator.label} averages {with_interval(own, 3)}"
-    about = exhibit(evidence_of(calculator), "repeats-table", f"Every metric over {splits} splits", caption, summary)
+    about = exhibit(evaluation_of(calculator), "repeats-table", f"Every metric over {splits} splits", caption, summary)
     chart = Chart([dots, *means.marks], means.x, rows=rows)
     return [
         replace(about, key="repeats", title=title, source=source, table=table, chart=chart),
@@ -66,7 +65,7 @@ def repeated_splits(calculator: Calculator, metric: str = "auc") -> list[Exhibit
 
 
 def odds_ratios(calculator: Calculator) -> Exhibit | None:
-    table = calculator.bundle.table("odds", calculator.arm)
+    table = as_frame(calculator.tables.analyses.odds)
     if table.empty:
         return None
     table = table[table["model"] == calculator.model]
@@ -78,7 +77,7 @@ def odds_ratios(calculator: Calculator) -> Exhibit | None:
 
     estimates = [Estimate(row.ratio, row.low, row.high) for row in table.itertuples()]
     return exhibit(
-        evidence_of(calculator),
+        evaluation_of(calculator),
         "odds-ratios",
         f"High-risk people have {with_interval(estimates[0], 1)} times the odds; adjusted, "
         f"{with_interval(estimates[1], 1)}",
@@ -92,7 +91,7 @@ def odds_ratios(calculator: Calculator) -> Exhibit | None:
 
 
 def ablation(calculator: Calculator) -> Exhibit | None:
-    table = calculator.bundle.table("ablation", calculator.arm)
+    table = as_frame(calculator.tables.analyses.ablation)
     if table.empty:
         return None
     rest = table["accuracy"].iloc[1:]
@@ -101,7 +100,7 @@ def ablation(calculator: Calculator) -> Exhibit | None:
         f"{percent(rest.min(), 1)} to {percent(rest.max(), 1)}"
     )
     return exhibit(
-        evidence_of(calculator),
+        evaluation_of(calculator),
         "ablation",
         title,
         CONVENTIONS,
@@ -109,47 +108,53 @@ def ablation(calculator: Calculator) -> Exhibit | None:
     )
 
 
-def _alike(calculator: Calculator) -> list[Calculator]:
-    """The same model in each arm that has the same people and outcome."""
-    own = calculator.record
-    return [
-        replace(calculator, arm=key, shift=None)
-        for key, record in calculator.bundle.manifest.arms.items()
-        if (record.levels, record.within) == (own.levels, own.within) and calculator.model in record.models
-    ]
-
-
 def predictor_sets(calculator: Calculator) -> Exhibit | None:
-    first, *others = _alike(calculator)
-    if not others:
+    """The same model in each arm that has the same people and outcome."""
+    compared = [row for row in calculator.tables.arm_comparisons if row.model == calculator.model]
+    if not compared:
         return None
-    role = "nested" if all("nested" in roles_of(one) for one in (first, *others)) else "test"
-    levels, rows, estimates, table = calculator.record.levels, [], [], []
-    for cut in range(1, len(levels)):
-        reference: Evidence = evidence_of(replace(first, cut=cut), role)
-        for one in (first, *others):
-            evidence = evidence_of(replace(one, cut=cut), role)
-            difference = auc_difference(evidence.truth, evidence.risk, reference.risk)
-            rows.append(one.record.label + (f": {levels[cut]} or worse" if len(levels) > 2 else ""))
-            estimates.append(auc(evidence.truth, evidence.risk))
-            table.append(
-                {
-                    "Predictors": rows[-1],
-                    "AUC": with_interval(estimates[-1], 3),
-                    "Difference": with_interval(difference.estimate, 3, signed=True),
-                    "p": p_text(difference.p),
-                }
-            )
-    main = (calculator.cut - 1) * (len(others) + 1)
-    gaps = "; ".join(
-        f"{row['Predictors']} {row['Difference']}" for number, row in enumerate(table) if number % (len(others) + 1)
+    arms, levels = calculator.bundle.manifest.arms, calculator.record.levels
+    table = pd.DataFrame(
+        {
+            "Predictors": arms[row.arm].label + (f": {levels[row.cut]} or worse" if len(levels) > 2 else ""),
+            "AUC": with_interval(row.auc, 3),
+            "Difference": with_interval(row.difference.estimate, 3, signed=True),
+            "p": p_text(row.difference.p),
+        }
+        for row in compared
     )
-    return exhibit(
-        evidence_of(first, role),
+    first, second, *_ = (row for row in compared if row.cut == calculator.cut)
+    others = table[[row.arm != first.arm for row in compared]]
+    gaps = "; ".join(others["Predictors"] + " " + others["Difference"])
+    drawn = exhibit(
+        evaluation_of(calculator),
         "predictor-sets",
-        f'The AUC is {decimal(estimates[main].value, 3)} for "{first.record.label}" and '
-        f'{decimal(estimates[main + 1].value, 3)} for "{others[0].record.label}"',
-        f'{calculator.label} on the same people. Paired differences from "{first.record.label}": {gaps}.',
-        pd.DataFrame(table),
-        interval_chart(rows, estimates, Axis("AUC")),
+        f'The AUC is {decimal(first.auc.value, 3)} for "{arms[first.arm].label}" and '
+        f'{decimal(second.auc.value, 3)} for "{arms[second.arm].label}"',
+        f'{calculator.label} on the same people. Paired differences from "{arms[first.arm].label}": {gaps}.',
+        table,
+        interval_chart(table["Predictors"].tolist(), [row.auc for row in compared], Axis("AUC")),
+    )
+    source = f"{calculator.setting.label} (unseen by every set): n = {first.people:,}, {first.events:,} events"
+    return replace(drawn, source=source)
+
+
+def choices_in_folds(calculator: Calculator) -> Exhibit | None:
+    """The threshold and the default model are learned too, so nested cross-validation learns them in each fold."""
+    record, evaluation = calculator.record, evaluation_of(calculator)
+    labels = {rule.key: rule.label for rule in evaluation.rules}
+    rows = [
+        {"Rule": labels[row.rule], "Sensitivity": percent(row.sensitivity), "Specificity": percent(row.specificity)}
+        for row in calculator.tables.rules_in_folds
+        if (row.model, row.cut) == (calculator.model, calculator.cut) and row.rule in labels
+    ]
+    if not rows:
+        return None
+    return exhibit(
+        evaluation_of(calculator, "nested"),
+        "choices-in-folds",
+        f"{record.defaults_in_folds.count(record.default_model)} of {len(record.defaults_in_folds)} outer folds chose "
+        f"{record.models[record.default_model].label} as their default",
+        f"{calculator.label}, with each fold's threshold fixed without the people whom it flags or clears.",
+        pd.DataFrame(rows),
     )

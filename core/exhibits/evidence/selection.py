@@ -1,14 +1,18 @@
 """The papers' own figures of how predictors were chosen. Each is drawn if the bundle holds its table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ...bundle.tables import Analyses, as_frame
 from ...clinical.catalog import CATALOG, labels
-from ...evidence.evaluation import evidence_of
+from ...evidence.evaluation import Evaluation
+from ...record import Record
 from ...scoring.calculator import Calculator
+from ...scoring.evaluations import evaluation_of
 from ..exhibit import CHOSEN, OTHER_MODELS, REFERENCE, Axis, Bars, Chart, Exhibit, Heat, Line, Mark, Points, exhibit
 from ..wording import decimal, p_text, percent
 
@@ -175,28 +179,46 @@ def _stability(table: pd.DataFrame) -> Drawn:
     )
 
 
-_FIGURES: tuple[tuple[str, Callable[[pd.DataFrame], Drawn]], ...] = (
-    ("boruta", _boruta),
-    ("elimination", _elimination),
-    ("screens", _screens),
-    ("lasso", _lasso),
-    ("filter", _filter),
-    ("wrappers", _wrappers),
-    ("subsets", _subset_grid),
-    ("subsets", _subset_scores),
-    ("stability", _stability),
-)
+def _figures(analyses: Analyses) -> list[tuple[Callable[[pd.DataFrame], Drawn], Sequence[Record]]]:
+    figures: list[tuple[Callable[[pd.DataFrame], Drawn], Sequence[Record]]] = [
+        (_boruta, analyses.boruta),
+        (_elimination, analyses.elimination),
+        (_screens, analyses.screens),
+        (_lasso, analyses.lasso),
+        (_filter, analyses.filter),
+        (_wrappers, analyses.wrappers),
+        (_subset_grid, analyses.subsets),
+        (_subset_scores, analyses.subsets),
+        (_stability, analyses.stability),
+    ]
+    return [(draw, rows) for draw, rows in figures if rows]
+
+
+def _where_from(calculator: Calculator, shown: str, evaluation: Evaluation) -> Exhibit | None:
+    """Selection's figures alone would suggest that it chose every predictor."""
+    record, arms = calculator.record, calculator.bundle.manifest.arms
+    if not record.forced:
+        return None
+    selected = [key for key in record.variables if key not in record.forced]
+    origins = {"Fixed in advance": labels(record.forced), "Added by selection": labels(selected) or "None"}
+    if shown != record.selected_by:
+        origins["Not used"] = (
+            f'The selection below. This arm takes the predictors of "{arms[record.selected_by].label}"'
+        )
+    title = (
+        f"{len(record.forced)} of the {len(record.variables)} predictors were fixed in advance, and selection added "
+        f"{len(selected) or 'none'}"
+    )
+    caption = "Those fixed in advance are in the model whatever the figures below say of them."
+    points = [f"{text}." for text in origins.values()]
+    return replace(exhibit(evaluation, "predictor-origins", title, caption, None), points=points, leads=list(origins))
 
 
 def selection_exhibits(calculator: Calculator) -> list[Exhibit]:
     """The arm's own selection if it ran one, or else that of the arm which chose its variables."""
-    evidence = evidence_of(calculator, "training")
+    evaluation = evaluation_of(calculator, "training")
     for arm in (calculator.arm, calculator.record.selected_by):
-        tables = ((draw, calculator.bundle.table(name, arm)) for name, draw in _FIGURES)
-        if found := [
-            exhibit(evidence, draw.__name__.strip("_"), *draw(table.reset_index(drop=True)))
-            for draw, table in tables
-            if len(table)
-        ]:
-            return found
+        if figures := _figures(calculator.bundle.tables(arm).analyses):
+            drawn = (exhibit(evaluation, draw.__name__.strip("_"), *draw(as_frame(rows))) for draw, rows in figures)
+            return list(filter(None, (_where_from(calculator, arm, evaluation), *drawn)))
     return []

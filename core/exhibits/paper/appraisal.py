@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ...evidence.evaluation import evidence_of
 from ...scoring.calculator import Calculator
-from ...stats.calibration import brier
-from ...stats.discrimination import auc
+from ...scoring.evaluations import evaluation_of
 from ...stats.sample_size import r2_from_auc, riley
 from ...stats.thresholds import YOUDEN, Confusion
 from ..exhibit import CHOSEN, OTHER_MODELS, REFERENCE, Axis, Bars, Chart, Exhibit, exhibit
@@ -105,7 +103,7 @@ def discussion(appraisal: Appraisal, points: Sequence[Point] | None = None) -> E
 
 
 def paper_and_ours(calculator: Calculator, appraisal: Appraisal, most: int | None = None) -> Exhibit:
-    evidence, study = evidence_of(calculator), calculator.study
+    evaluation, study = evaluation_of(calculator), calculator.study
     rows = [
         ("Cohort", appraisal.cohort, f"{calculator.setting.label}: {calculator.setting.population}"),
         ("Outcome", sentence(study.paper_outcome), sentence(calculator.outcome)),
@@ -113,17 +111,14 @@ def paper_and_ours(calculator: Calculator, appraisal: Appraisal, most: int | Non
     keys = [
         key
         for key in dict.fromkeys((study.paper_model, calculator.model, *appraisal.published))
-        if key in evidence.models
+        if key in evaluation.models
     ]
     for key in keys[:most]:
-        track = evidence.tracks[key]
-        ours = (
-            f"AUC {with_interval(auc(evidence.truth, track.risk), 3)}; Brier "
-            f"{decimal(brier(evidence.truth, track.risk), 3)}"
-        )
+        track = evaluation.tracks[key]
+        ours = f"AUC {with_interval(track.statistics.auc, 3)}; Brier {decimal(track.statistics.brier.value, 3)}"
         rows.append(
             (
-                track.label + (" (the paper's pick)" if key == study.paper_model else ""),
+                track.contender.label + (" (the paper's pick)" if key == study.paper_model else ""),
                 appraisal.published.get(key, "not reported"),
                 ours,
             )
@@ -132,9 +127,9 @@ def paper_and_ours(calculator: Calculator, appraisal: Appraisal, most: int | Non
         "paper-and-ours",
         "Our figures are a refit on another cohort, not a replication",
         "Different people and outcomes: a gap between the columns is no evidence for or against the paper.",
-        f"{appraisal.source}. {evidence.footer}",
+        f"{appraisal.source}. {evaluation.footer}",
         pd.DataFrame(rows, columns=["Item", "The paper", f"Ours: {calculator.record.label}"]),
-        stamp=evidence.stamp,
+        stamp=evaluation.stamp,
         subject=subject_text(calculator.label, calculator.outcome),
     )
 
@@ -158,12 +153,21 @@ def sample_size(appraisal: Appraisal) -> Exhibit:
     )
 
 
-def threshold_optimism(calculator: Calculator) -> Exhibit:
-    evidence, rows = evidence_of(calculator), []
-    for key, track in evidence.models.items():
-        training = evidence_of(replace(calculator, model=key), "folds")
-        thresholds = [YOUDEN(training.truth, training.risk), YOUDEN(evidence.truth, track.risk)]
-        rows.append((track.label, *Confusion.at(evidence.truth, track.risk, thresholds).youden))
+def threshold_optimism(calculator: Calculator) -> Exhibit | None:
+    """It needs a test set, so an arm that was fitted to everyone borrows the first that has one."""
+    arms = calculator.bundle.manifest.arms
+    arm = next((key for key in (calculator.arm, *arms) if arms[key].holds_out), None)
+    if arm is None:
+        return None
+    if arm != calculator.arm:
+        calculator = replace(calculator, arm=arm, model=arms[arm].default_model, cut=arms[arm].cut)
+    evaluation, rows = evaluation_of(calculator), []
+    for key, track in evaluation.models.items():
+        thresholds = [
+            evaluation_of(replace(calculator, model=key)).threshold_by(YOUDEN),
+            YOUDEN(track.truth, track.risk),
+        ]
+        rows.append((track.contender.label, *Confusion.at(track.truth, track.risk, thresholds).youden))
     table = pd.DataFrame(rows, columns=["model", "fixed_on_training", "chosen_on_test"])
     gain = table["chosen_on_test"] - table["fixed_on_training"]
     marks = [
@@ -176,10 +180,11 @@ def threshold_optimism(calculator: Calculator) -> Exhibit:
         ),
     ]
     return exhibit(
-        evidence,
+        evaluation,
         "threshold-optimism",
         f"Choosing the threshold on the test set adds {decimal(gain.mean(), 3)} to the Youden index, on average",
-        "The same predictions both times. The gain is luck that new patients would not share.",
+        f'The same predictions both times, from "{calculator.record.label}". The gain is luck that new patients would '
+        "not share.",
         table,
         Chart(
             marks,
@@ -192,7 +197,7 @@ def threshold_optimism(calculator: Calculator) -> Exhibit:
 def all_papers(studies: Sequence[tuple[Calculator, Appraisal]]) -> Exhibit:
     rows = []
     for calculator, appraisal in studies:
-        evidence = evidence_of(calculator)
+        evaluation = evaluation_of(calculator)
         rows.append(
             {
                 "Paper": calculator.study.title,
@@ -204,7 +209,7 @@ def all_papers(studies: Sequence[tuple[Calculator, Appraisal]]) -> Exhibit:
                 "First point to discuss": appraisal.points[0].title,
                 "Our refit, on another cohort": f"{calculator.setting.label}, "
                 f"{calculator.outcome}. {calculator.label}: AUC "
-                f"{decimal(auc(evidence.truth, evidence.risk).value, 3)}",
+                f"{decimal(evaluation.statistics.auc.value, 3)}",
             }
         )
     enough = sum(appraisal.training_rows >= appraisal.rows_needed for _, appraisal in studies)
@@ -212,6 +217,6 @@ def all_papers(studies: Sequence[tuple[Calculator, Appraisal]]) -> Exhibit:
         "papers",
         f"{enough} of {len(studies)} papers meet Riley's minimum sample size",
         FROM_TEXT_ALONE,
-        "The papers, and our held-out rows",
+        "The papers, and people whom our refits never saw",
         pd.DataFrame(rows),
     )

@@ -2,16 +2,16 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from ...evidence.evaluation import evidence_of, stamp_of
 from ...intake.form import entries_of
 from ...scoring.calculator import Calculator
-from ...scoring.in_use import evidence_in_use, original_threshold
-from ...scoring.result import Result
+from ...scoring.evaluations import evaluation_of
+from ...scoring.in_use import evaluation_in_use, original_threshold
+from ...scoring.result import PatientResult
 from ..evidence import calibration, cohort, decisions, discrimination, robustness
-from ..evidence.drivers import Drivers
+from ..evidence.drivers import main_drivers
 from ..exhibit import Exhibit
 from ..patient import explanation
 from ..wording import PURPOSE, listed, subject_of, threshold_text
@@ -28,9 +28,11 @@ _REFERENCES = (
 )
 
 
-def worked_example(calculator: Calculator) -> tuple[str, Result] | None:
+def worked_example(calculator: Calculator) -> tuple[str, PatientResult] | None:
     """The first invented patient whom this model can score, and what to call them."""
-    answers = ((name, Result(calculator, entries_of(values))) for name, values in calculator.study.examples.items())
+    answers = (
+        (name, PatientResult(calculator, entries_of(values))) for name, values in calculator.study.examples.items()
+    )
     return next(((f"{name} (invented)", answer) for name, answer in answers if answer.risk is not None), None)
 
 
@@ -41,14 +43,14 @@ class Talk:
     # On the calculator's risks, so after any local recalibration.
     threshold: float
     # A typed patient, only when the user has asked for them to be included.
-    patient: Result | None = None
+    patient: PatientResult | None = None
     notes: Mapping[str, str] = field(default_factory=dict)
     prevalence: float | None = None
 
     @property
     def subtitle(self) -> str:
         calculator = self.calculator
-        stamp = f" {stamp_of(calculator)}." if stamp_of(calculator) else ""
+        stamp = f" {calculator.stamp}." if calculator.stamp else ""
         return (
             f"The paper's method, refitted on {calculator.setting.label} ({cohort.cohort_size(calculator)}).{stamp} "
             f"{subject_of(calculator)}."
@@ -70,10 +72,10 @@ class Talk:
         return replace(drawn, caption=" ".join((drawn.caption, *local, *said)))
 
     def _limitations(self) -> Exhibit:
-        calculator, evidence = self.calculator, evidence_of(self.calculator)
+        calculator, evaluation = self.calculator, evaluation_of(self.calculator)
         points = (
-            f"This is not the paper's model. {calculator.setting.differs}",
-            f"It was tested only on held-out people from the same cohort, with {evidence.truth.sum():,} events. "
+            f"This is not the paper's model. {calculator.setting.cautions}",
+            f"It was tested only on unseen people from the same cohort, with {evaluation.truth.sum():,} events. "
             "Validate and recalibrate it before reading its numbers as local risks.",
             "Explanations describe the model. They are not the effect of changing a risk factor.",
             PURPOSE,
@@ -107,7 +109,7 @@ class Talk:
         return replace(exhibit, caption=f"{exhibit.caption} {said}")
 
     def exhibits(self) -> list[Exhibit]:
-        calculator, appraisal, evidence = self.calculator, self.appraisal, evidence_of(self.calculator)
+        calculator, appraisal, evaluation = self.calculator, self.appraisal, evaluation_of(self.calculator)
         balance = calculator.bundle.manifest.balance
         original = original_threshold(calculator, self.threshold)
         starts = range(0, len(appraisal.points), _POINTS_A_SLIDE)
@@ -117,13 +119,18 @@ class Talk:
             paper.strengths(appraisal),
             cohort.flow(calculator),
             cohort.methods(calculator),
-            self._of_original(discrimination.roc(evidence, {"Threshold": original})),
-            calibration.calibration(evidence),
-            self._of_original(decisions.decision_curve(evidence, original, self.prevalence)),
-            decisions.threshold_table(evidence_in_use(calculator), self.threshold, self.prevalence),
-            Drivers(calculator).importance(most=10),
+            self._of_original(discrimination.roc(evaluation, {"Threshold": original})),
+            *(discrimination.roc(people, {}) for people in evaluation.beside_scores[:1]),
+            calibration.calibration(evaluation),
+            *map(calibration.calibration, evaluation.beside_scores_of_this_outcome),
+            *(
+                self._of_original(decisions.decision_curve(people, original, self.prevalence))
+                for people in (evaluation, *evaluation.beside_scores_of_this_outcome)
+            ),
+            decisions.threshold_table(evaluation_in_use(calculator), self.threshold, self.prevalence),
+            main_drivers(calculator, most=10),
             self._worked_patient(),
-            calibration.before_recalibration(evidence, balance) if balance else None,
+            calibration.before_recalibration(evaluation, balance) if balance else None,
             robustness.against_logistic(calculator),
             robustness.predictor_sets(calculator) if appraisal.shows_circularity else None,
             paper.paper_and_ours(calculator, appraisal, most=4),
@@ -137,19 +144,3 @@ class Talk:
             cohort.about_cohort(calculator, "references", "References", "", points=references),
         )
         return [one for one in found if one]
-
-
-def _deck(talk: Talk) -> bytes:
-    from ...render.deck import deck_bytes
-
-    return deck_bytes(talk)
-
-
-def _report(talk: Talk) -> bytes:
-    from ...render.report import report_html
-
-    return report_html(talk).encode()
-
-
-# Imported on demand, since python-pptx and Plotly's script are slow to load.
-FORMATS: dict[str, Callable[[Talk], bytes]] = {".pptx": _deck, ".html": _report}

@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...clinical.catalog import CATALOG
-from ...evidence.evaluation import stamp_of
-from ...exercise.analysis import ExerciseTest
 from ...scoring.calculator import Calculator
 from ...scoring.in_use import label_in_use
-from ...scoring.result import Bar, Explanation, Result
+from ...scoring.result import Bar, Explanation, PatientResult
 from ..exhibit import (
     CHOSEN,
     LOWERS,
@@ -42,7 +40,7 @@ class Span(NamedTuple):
 
 
 def noun_for(calculator: Calculator) -> str:
-    return "teaching value" if stamp_of(calculator) else "risk"
+    return "teaching value" if calculator.stamp else "risk"
 
 
 def bar_label(bar: Bar) -> str:
@@ -83,7 +81,7 @@ def _about_patient(
         source,
         table,
         chart,
-        stamp=stamp_of(calculator),
+        stamp=calculator.stamp,
         subject=subject_of(calculator),
         units=units,
     )
@@ -159,7 +157,7 @@ def force(calculator: Calculator, explanation: Explanation, level: int | None = 
     )
 
 
-def what_if(answers: dict[str, Result], key: str, threshold: float, si: bool = False) -> Exhibit:
+def what_if(answers: dict[str, PatientResult], key: str, threshold: float, si: bool = False) -> Exhibit:
     """The first answer is the current patient's."""
     variable, calculator = CATALOG[key], next(iter(answers.values())).calculator
     unit, marks = variable.shown_unit(si), list[Mark]()
@@ -201,50 +199,3 @@ def what_if(answers: dict[str, Result], key: str, threshold: float, si: bool = F
         "achieve."
     )
     return _about_patient(calculator, "what-if", title, caption, table, chart)
-
-
-def exercise_trace(test: ExerciseTest) -> list[Exhibit]:
-    found, table = test.measurements, pd.DataFrame({"seconds": test.seconds, "vo2": test.vo2, "rer": test.rer})
-
-    def limits(values: np.ndarray) -> list[Mark]:
-        ends = (("End of rest", test.rest_end, "dot"), ("End of exercise", test.exercise_end, "dash"))
-        return [Line(name, (at, at), (values.min(), values.max()), REFERENCE, dash, 1.5) for name, at, dash in ends]
-
-    landmarks = (
-        ("Rest", test.rest_end / 2, "vo2_rest", "square"),
-        ("R1", test.r1_at, "vo2_r1", "diamond"),
-        ("Peak", test.peak_at, "peak_vo2", "circle"),
-    )
-    points = [
-        Points(f"{name} {found[key]:.1f}", [at], [found[key]], OTHER_MODELS[0], 12, symbol)
-        for name, at, key, symbol in landmarks
-        if found[key] is not None
-    ]
-    one = Line("", test.seconds[[0, -1]], (1, 1), REFERENCE, width=1)
-    r1 = [] if test.r1_at is None else [Points("R1", [test.r1_at], [1], OTHER_MODELS[0], 12, "diamond")]
-    units = "Seconds; VO2, mL/kg/min; RER, a ratio"
-    caption, source, time = (
-        "Interpolated to 3 s, then a centred mean of nine points.",
-        "This exercise test",
-        Axis("Seconds"),
-    )
-    return [
-        Exhibit(
-            "exercise-vo2",
-            f"VO2 reaches {found['peak_vo2']:.1f} mL/kg/min",
-            caption,
-            source,
-            table,
-            Chart([Line("", test.seconds, test.vo2), *limits(test.vo2), *points], time, Axis("VO2, mL/kg/min")),
-            units=units,
-        ),
-        Exhibit(
-            "exercise-rer",
-            f"RER reaches {found['peak_rer']:.2f} in the last minute of exercise",
-            "R1 is the last point of exercise with RER at or below 1.00.",
-            source,
-            table,
-            Chart([one, Line("", test.seconds, test.rer), *limits(test.rer), *r1], time, Axis("RER")),
-            units=units,
-        ),
-    ]

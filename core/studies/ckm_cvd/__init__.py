@@ -4,14 +4,14 @@ import numpy as np
 
 from ...clinical.logic import YES, flag
 from ...clinical.values import Array, Values
-from ...model.established import FRAMINGHAM_CVD, PREVENT
+from ...model.established import FRAMINGHAM_CVD, PREVENT, PREVENT_WITH_ACR
 from ...study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
-from . import staging
+from .staging import AHA_RULE, INPUTS, PAPER_RULE, CkmRule
 
 STAGES = ("0", "1", "2", "3")
 
 
-def _stage_text(rule: staging.CkmRule, values: Values) -> Array:
+def _stage_text(rule: CkmRule, values: Values) -> Array:
     staging = rule.stage(values)
     texts = np.array([[f"at least {stage}", str(stage)] for stage in range(5)], dtype=object)
     return texts[staging.lowest, (staging.lowest == staging.highest) * 1]
@@ -54,6 +54,7 @@ STUDY = Study(
             "cardiovascular death within 10 years",
             "The paper predicts new, mostly non-fatal CVD in Chinese adults. Death is rarer, so these risks are lower.",
             "US National Center for Health Statistics: NHANES and its public-use linked mortality files.",
+            caveat="Survey weights are not used, and age is capped at 85 (at 80 from 2007).",
         ),
         Setting(
             "simulated",
@@ -92,30 +93,35 @@ STUDY = Study(
             "Assumed to have no known CVD.",
         ),
     ),
-    comparators=(Comparator.of(PREVENT), Comparator.of(FRAMINGHAM_CVD), Comparator.alone("age")),
+    comparators=(
+        Comparator.of(PREVENT),
+        Comparator.of(PREVENT_WITH_ACR),
+        Comparator.of(FRAMINGHAM_CVD),
+        Comparator.alone("age"),
+    ),
     subgroups=(
         Subgroup(
             "stage",
             "CKM stage (AHA)",
             STAGES,
-            lambda values: staging.AHA_RULE.stage(values).lowest * 1.0,
+            lambda values: AHA_RULE.stage(values).lowest * 1.0,
             explained=True,
         ),
         Subgroup(
             "paper_stage",
             "CKM stage (paper's rule)",
             STAGES,
-            lambda values: staging.PAPER_RULE.stage(values).lowest * 1.0,
+            lambda values: PAPER_RULE.stage(values).lowest * 1.0,
         ),
         Subgroup.by("sex", explained=True),
         Subgroup.cut("age", 65, 80),
     ),
     rule=Rule(
-        staging.INPUTS,
-        lambda patient: (staging.AHA_RULE.verdict(patient), staging.PAPER_RULE.verdict(patient)),
+        INPUTS,
+        lambda patient: (AHA_RULE.verdict(patient), PAPER_RULE.verdict(patient)),
         lambda values: {
-            "ckm_stage": _stage_text(staging.AHA_RULE, values),
-            "ckm_stage_paper": _stage_text(staging.PAPER_RULE, values),
+            "ckm_stage": _stage_text(AHA_RULE, values),
+            "ckm_stage_paper": _stage_text(PAPER_RULE, values),
         },
         subgroup="stage",
     ),
@@ -142,14 +148,16 @@ STUDY = Study(
         ),
     },
     deviations=(
-        "The default predictors are chosen from all candidates, with age, sex, smoking, diabetes, treatment and "
-        "albuminuria always in; the paper's eleven ignore sex and smoking. Systolic BP and eGFR are always in too: "
-        "they define the stages, and they improve cross-validated log loss on training rows.",
+        "The extended set is fitted to everyone and judged by nested cross-validation, which uses every event. The "
+        "paper's set keeps its 70:30 split.",
+        "The default's nine predictors are fixed in advance: age, sex, smoking, diabetes, two treatments, and the "
+        "three that define the stages (systolic BP, eGFR and albuminuria). The paper's eleven ignore sex and smoking. "
+        "A third set adds whatever the paper's selection keeps, as does training on your own file.",
         "NHANES has no grip strength in these years, and its LDL is calculated, so remnant cholesterol would only "
         "repeat triglycerides. The paper's set has nine predictors there.",
         "Winsorising at 1.5 x IQR, and tuning on F1, are kept to the paper's set. The fences would cap albuminuria "
-        "near 34 mg/g, so the extended set takes logarithms, clamps at the 0.1st and 99.9th percentiles and tunes on "
-        "log loss.",
+        "near 34 mg/g, so the extended set takes logarithms, clamps only the extremes and tunes on log loss.",
+        "Urine creatinine from before 2007 is corrected to the later assay, as the NHANES codebook directs.",
         "In the extended set, logistic regression may not reverse the known direction of age, systolic BP, eGFR, "
         "albuminuria, smoking or diabetes.",
         "Class weights inflate a model's output, so every model is recalibrated on out-of-fold predictions.",
@@ -160,6 +168,6 @@ STUDY = Study(
         "Stages follow the AHA rule with PREVENT and CKD-EPI 2021. The paper's rule is shown beside it, with a "
         "Framingham threshold of 20%, which the paper does not state.",
         "NHANES has no test for subclinical CVD or, in these years, Asian ancestry. Each person takes the lowest "
-        "stage that their data allow. Survey weights are not used, and other deaths count as no event.",
+        "stage that their data allow. Other deaths count as no event.",
     ),
 )

@@ -1,4 +1,4 @@
-"""Split first, select, then five class-weighted models for all stages, for 0-2 and for 3."""
+"""Select, then five class-weighted models for all stages, for 0-2 and for 3."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from ...training import learners
 from ...training.balance import CLASS_WEIGHTS
 from ...training.merit import f1
 from ...training.preparation import Preparation, nearest_neighbours, tukey_fences
-from ...training.protocol import Arm, Plan, Protocol
+from ...training.protocol import HELD_OUT, ON_EVERYONE, Arm, Plan, Protocol
 from ...training.selection.boruta import boruta_and_elimination
 from . import cohorts
 
@@ -41,6 +41,7 @@ EXTENDED = Arm(
     boruta_and_elimination,
     ALWAYS,
     directions={"age": 1, "sbp": 1, "egfr": -1, "uacr": 1, "smoker": 1, "diabetes": 1},
+    judging=ON_EVERYONE,
 )
 PAPER = Arm(
     "paper",
@@ -61,7 +62,10 @@ def _by_stage(arm: Arm) -> tuple[Arm, ...]:
     )
 
 
-ARMS = (*_by_stage(EXTENDED), *_by_stage(PAPER))
+# Selection on all of NHANES would double the form, with marital status and the platelet count among the additions.
+FIXED = replace(EXTENDED, candidates=ALWAYS, selector=None)
+SELECTED = replace(EXTENDED, key="selected", label="Extended set with selection", judging=HELD_OUT)
+NHANES_ARMS = (*_by_stage(FIXED), *_by_stage(PAPER), *_by_stage(SELECTED))
 
 PROTOCOL = Protocol(
     seed=2026,
@@ -78,6 +82,6 @@ PROTOCOL = Protocol(
         learners.MLP.tuned(hidden_layer_sizes=(16, 64), alpha=(0.01, 1.0), learning_rate_init=[0.003]),
     ),
     balance=CLASS_WEIGHTS,
-    plans={"nhanes": Plan(cohorts.from_nhanes, ARMS), "simulated": Plan(cohorts.simulated, _by_stage(PAPER))},
-    own_arms=ARMS,
+    plans={"nhanes": Plan(cohorts.from_nhanes, NHANES_ARMS), "simulated": Plan(cohorts.simulated, _by_stage(PAPER))},
+    own_arms=(*_by_stage(EXTENDED), *_by_stage(PAPER)),
 )

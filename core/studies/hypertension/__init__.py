@@ -81,7 +81,11 @@ STUDY = Study(
             "Blood pressure is assumed to be under 140/90.",
         ),
     ),
-    comparators=(Comparator.of(FRAMINGHAM_HYPERTENSION), Comparator.alone("sbp"), Comparator.alone("age")),
+    comparators=(
+        Comparator.of(FRAMINGHAM_HYPERTENSION, same_outcome=True, caveat="Parental hypertension is assumed absent."),
+        Comparator.alone("sbp"),
+        Comparator.alone("age"),
+    ),
     subgroups=(Subgroup.by("sex", explained=True), Subgroup.cut("age", 50), Subgroup.cut("bmi", 25)),
     threshold_rules=(BEST_MCC, YOUDEN, SENSITIVE),
     examples={
@@ -104,13 +108,15 @@ STUDY = Study(
         "derived, so the form asks once and the explanation has one bar.",
         "The best-MCC threshold is fixed on out-of-fold training predictions, not on the test set. Intervals use "
         "2,000 bootstrap samples, not 100.",
-        "A tenth of the cohort is a small test set, so everyone is also held out once in nested cross-validation. "
-        "There the networks are not recalibrated, and the SVM itself is evaluated, not its served stand-in.",
+        "A tenth of the cohort is a small test set. So the default is fitted to everyone and judged by nested "
+        "cross-validation, and the set without BP is cross-validated beside its 9:1 split.",
+        "TabNet and the SVM are tuned inside the folds, with the paper's settings as one candidate. The SVM is fitted "
+        "on an approximation of its kernel at invented patients, because support vectors are real ones.",
         "AMFormer is small (width 32, 2 heads, 8, 4 and 2 tokens, dropout 0.2). The paper's size has 7 million "
         "parameters and is an option in the protocol.",
         "AMFormer's multiplicative stream is capped instead of being rescaled by the batch, so that one patient's "
         "risk does not depend on others; and its top-k attention passes gradients.",
         "The Framingham hypertension score needs parental history, which the cohort lacks. It is set to none, so "
-        "only its ranking is compared.",
+        "the score gives its lowest risk for each person.",
     ),
 )

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from ...model.encoder import Band
 from ...training import learners
-from ...training.analyses import nested_cross_validation
 from ...training.balance import UNBALANCED
 from ...training.preparation import Preparation, nearest_neighbours
-from ...training.protocol import Arm, Plan, Protocol
+from ...training.protocol import HELD_OUT_AND_NESTED, ON_EVERYONE, Arm, Plan, Protocol
 from . import cohorts
 
 PLAUSIBLE = {"waist": (40, 180), "hip": (40, 180), "whr": (0.6, 1.3), "bmi": (10, 50)}
@@ -41,23 +40,25 @@ CLINIC = ("age", "sex", "bmi", "smoker", "diabetes", "education", "total_cholest
 REQUIRED = ("age", "sex", "bmi", "sbp", "dbp")
 SMOOTH = Preparation(nearest_neighbours, plausible=PLAUSIBLE)
 BANDED = replace(SMOOTH, log_skewed=False, bands=BANDS)
-ONLY_BANDS = replace(BANDED, bands={key: replace(BANDS[key], replaces=True) for key in ("bmi", "income")})
-
-
-def _arm(key: str, label: str, candidates: tuple[str, ...], preparation: Preparation) -> Arm:
-    return Arm(key, label, candidates, REQUIRED, preparation, analyses=(nested_cross_validation,))
-
+ONLY_BANDS = replace(BANDED, bands={key: Band(BANDS[key].edges, replaces=True) for key in ("bmi", "income")})
 
 RISK_FACTORS = ("age", "sbp", "dbp", "bmi", "smoker", "diabetes", "glucose", "total_cholesterol")
-WITH_BP = replace(
-    _arm("with-bp", "With baseline BP", (*CLINIC, "sbp", "dbp"), SMOOTH), directions=dict.fromkeys(RISK_FACTORS, 1)
+WITH_BP = Arm(
+    "with-bp",
+    "With baseline BP",
+    (*CLINIC, "sbp", "dbp"),
+    REQUIRED,
+    SMOOTH,
+    directions=dict.fromkeys(RISK_FACTORS, 1),
+    judging=ON_EVERYONE,
 )
-WITHOUT_BP = _arm("without-bp", "Without BP, as in the paper", CLINIC, BANDED)
-SIXTEEN = _arm("16-features", "The paper's 16 features", (*SHARED, "education"), ONLY_BANDS)
-TWENTY_NINE = _arm(
+WITHOUT_BP = Arm("without-bp", "Without BP, as in the paper", CLINIC, REQUIRED, BANDED, judging=HELD_OUT_AND_NESTED)
+SIXTEEN = Arm("16-features", "The paper's 16 features", (*SHARED, "education"), REQUIRED, ONLY_BANDS)
+TWENTY_NINE = Arm(
     "29-features",
     "The paper's 29 features",
     (*SHARED, "province", "schooling", "height", "weight", "waist", "hip"),
+    REQUIRED,
     BANDED,
 )
 
@@ -75,10 +76,16 @@ PROTOCOL = Protocol(
     test_share=0.1,
     learners=(
         learners.LOGISTIC.tuned(C=_COSTS),
-        learners.SVM.tuned(C=_COSTS, degree=[3]),
+        # Here and for TabNet, the paper's settings come first. Its kernel has only cubic terms, without an offset.
+        learners.SVM.tuned(
+            {"C": [1.0], "degree": [3]}, {"C": (0.01, 0.1, 1.0), "degree": [3], "offset": [1.0], "gamma": (0.003, 0.03)}
+        ),
         learners.XGBOOST.tuned(_BOOSTING),
         learners.LIGHTGBM.tuned(_BOOSTING),
-        learners.TABNET.tuned(epochs=[150]),
+        learners.TABNET.tuned(
+            {"learning_rate": [0.001], "steps": [3], "epochs": [150], "patience": [30]},
+            {"learning_rate": [0.02], "steps": (1, 3), "epochs": [60], "patience": [10]},
+        ),
         # size=["paper"] trains the published size, which takes minutes an epoch on one core.
         learners.AMFORMER.tuned(size=["small"], epochs=[60]),
     ),

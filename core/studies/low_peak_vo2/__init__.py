@@ -1,41 +1,9 @@
 """Low peak oxygen uptake in heart failure, without a maximal test (Circulation Reports 2025;7:257)."""
 
-from ...clinical.logic import YES, Verdict, all_of, at_least, below, flag
-from ...clinical.values import Values
+from ...clinical.logic import YES, all_of, at_least, below, flag
+from ...exercise.verdict import LOW_PEAK, MAXIMAL_RER, peak_verdict
 from ...stats.thresholds import BEST_ACCURACY, BEST_MCC, SCREENING, YOUDEN
 from ...study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
-
-LOW_PEAK, LOW_PEAK_ON_BETA_BLOCKER, MAXIMAL_RER = 14, 12, 1.10
-_NOT_A_LISTING = (
-    f"The ISHLT 2016 guideline uses {LOW_PEAK_ON_BETA_BLOCKER} mL/kg/min on a beta-blocker and {LOW_PEAK} without one. "
-    "Peak VO2 is one finding among many in a specialist's assessment."
-)
-
-
-def _verdicts(patient: Values) -> tuple[Verdict, ...]:
-    peak, rer, at_r1, treated = (patient[key][0] for key in ("peak_vo2", "peak_rer", "vo2_r1", "beta_blocker"))
-    caveats = [_NOT_A_LISTING]
-    if rer >= MAXIMAL_RER and peak > 0:
-        answer = (
-            f"maximal test: measured peak {peak:.1f} mL/kg/min, {'at or below' if peak <= LOW_PEAK else 'above'} "
-            f"{LOW_PEAK}"
-        )
-        if treated == 1:
-            side = "at or below" if peak <= LOW_PEAK_ON_BETA_BLOCKER else "above"
-            answer += f"; {side} the {LOW_PEAK_ON_BETA_BLOCKER} used on a beta-blocker"
-    elif at_r1 > LOW_PEAK or peak > LOW_PEAK:
-        answer = f"VO2 has already passed {LOW_PEAK} mL/kg/min, so the peak is not low"
-    else:
-        answer = "the peak is not settled by a test"
-        if treated == 1:
-            answer += (
-                f". On a beta-blocker the guideline's threshold is {LOW_PEAK_ON_BETA_BLOCKER}, but the model's is "
-                f"{LOW_PEAK}"
-            )
-        if rer <= 1:
-            caveats.insert(0, "The test never passed RER 1.00, so it has no R1.")
-    return (Verdict("Exercise test", answer, caveats=tuple(caveats)),)
-
 
 _SHARED: dict[str, object] = {
     **dict.fromkeys(
@@ -133,7 +101,7 @@ STUDY = Study(
         Subgroup.cut("lvef", 30),
     ),
     threshold_rules=(BEST_ACCURACY, SCREENING, YOUDEN, BEST_MCC),
-    rule=Rule(("beta_blocker", "vo2_r1", "peak_vo2", "peak_rer"), _verdicts, leads=True),
+    rule=Rule(("beta_blocker", "vo2_r1", "peak_vo2", "peak_rer"), lambda patient: (peak_verdict(patient),), leads=True),
     examples={
         "Man of 61, stopped early": _SHARED
         | {
@@ -195,16 +163,18 @@ STUDY = Study(
         "The Cleveland cohort has resting data only. Laboratory values that were filled in with sight of the outcome "
         "are removed, which leaves about half of them unknown; those people are kept, where the paper excludes them.",
         "Clamping by the Anderson-Darling rule is kept to the paper's arms. The default arm takes logarithms and "
-        "wide limits, and adds age, sex and BMI to the search's choice, which lowers cross-validated log loss on "
-        "training rows.",
+        "wide limits, and adds age, sex and BMI to the search's choice.",
+        "The default arm is fitted to everyone and judged by nested cross-validation, with the search repeated in "
+        "each outer fold. Its logistic regression may not reverse the known direction of a risk factor.",
         "Above 500 training rows, the exhaustive search takes the 10 candidates with the highest permutation "
         "importance; otherwise 14.",
         "Logistic regression and a forest are fitted beside the SVM, and all are recalibrated on out-of-fold "
-        "predictions. The SVM is served as a stand-in without support vectors.",
+        "predictions. The search uses the exact SVM. The served one is fitted on an approximation of its kernel at "
+        "invented patients, because support vectors are real ones.",
         "The paper does not define its optimal threshold. We take the best accuracy, on out-of-fold training "
         "predictions.",
         "A test that never passes RER 1.00 has no R1, and no model is consulted when VO2 has already passed 14 or "
-        "the test was maximal. Held-out figures still include people with VO2 at R1 over 14, as the paper's do.",
+        "the test was maximal. Performance figures still include people with VO2 at R1 over 14, as the paper's do.",
         "Beyond the paper, the filter and wrappers are repeated on 20 random halves of the training rows.",
         "GNRI uses the Lorentz ideal weight with the ratio capped at 1, body surface area is Du Bois's, and "
         "estimated muscle is Wen's. The paper names none of these.",

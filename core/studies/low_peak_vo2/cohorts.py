@@ -4,8 +4,8 @@ import numpy as np
 
 from ...cohorts.simulate import Recipe, normal, percent, quartiles, shares, simulate
 from ...cohorts.sources import Sources
+from ...exercise.verdict import LOW_PEAK, MAXIMAL_RER
 from ...intake.cohort import Cohort, Exclusion, cleaned, enrol
-from . import LOW_PEAK, MAXIMAL_RER
 
 _CLEVELAND = {
     **{"age": "age", "sex": "male", "bmi": "bmi", "sbp": "resting.systolic.bp", "heart_rate": "resting.hr"},

@@ -5,8 +5,8 @@ from ...training.analyses import selection_stability
 from ...training.balance import UNBALANCED
 from ...training.merit import accuracy_times_area
 from ...training.preparation import Preparation, by_normality, nearest_neighbours
-from ...training.protocol import Arm, Plan, Protocol
-from ...training.selection.subsets import exhaustive_search
+from ...training.protocol import ON_EVERYONE, Arm, Plan, Protocol
+from ...training.selection.subsets import exhaustive_search, search_of_ten
 from . import cohorts
 
 FIVE = ("age", "bnp", "lvedd", "vo2_rest", "vo2_r1")
@@ -75,6 +75,10 @@ RESTING = (
     *("bun", "sodium", "hemoglobin", "glucose", "creatinine_clearance"),
 )
 REQUIRED = ("age", "sex", "bmi", "vo2_r1")
+DIRECTIONS = {
+    **dict.fromkeys(("age", "heart_rate", "diabetes", "bun"), 1),
+    **dict.fromkeys(("lvef", "hemoglobin", "creatinine_clearance", "vo2_r1"), -1),
+}
 CLAMPED = Preparation(nearest_neighbours, by_normality, log_skewed=False)
 
 
@@ -98,8 +102,10 @@ def _unclamped(key: str, label: str, candidates: tuple[str, ...]) -> Arm:
         candidates,
         REQUIRED,
         Preparation(nearest_neighbours),
+        search_of_ten,
         always=("age", "sex", "bmi"),
-        variables_from="search",
+        directions=DIRECTIONS,
+        judging=ON_EVERYONE,
     )
 
 

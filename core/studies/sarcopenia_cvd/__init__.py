@@ -36,6 +36,7 @@ STUDY = Study(
             "This answers who has sarcopenia now, and so whom to scan. The paper predicts four years ahead, in "
             "Chinese adults.",
             "US National Center for Health Statistics: NHANES. Limb lean mass from the R package dcData (CC0).",
+            caveat="Survey weights are not used, and age is capped at 85.",
         ),
     ),
     requirements=(
@@ -68,14 +69,16 @@ STUDY = Study(
         "The default predictors need no blood test. The paper's set lacks sleep, contact with children and the CESD "
         "score here, because NHANES did not ask for them in these years.",
         "In the bedside set, logistic regression may not let a larger arm, calf or weight raise the risk, or age "
-        "lower it. Once weight and calf are known the arm adds nothing, so it gets no weight there.",
+        "lower it. An input whose estimate leans that way gets no weight.",
         "SMOTE runs inside each fold, leaves categories whole, and is followed by recalibration at the true event "
         "rate.",
         "The threshold and the default model are chosen on training rows. Sarcopenia is always the positive class.",
         "Chained equations give one completed training set in each fold, not a pooled analysis. The served imputer "
         "holds no rows.",
-        "The SVM is served as a stand-in without support vectors. In the 100 repeated splits the SVM itself is "
-        "evaluated.",
+        "The SVM is fitted on an approximation of its kernel at invented patients, because support vectors are real "
+        "ones.",
+        "The bedside set is fitted to everyone and judged by nested cross-validation. The paper's set keeps its 70:30 "
+        "split and its 100 repeats.",
         "The paper's tuning grids are in a supplement that we did not have, so the grids are ours.",
     ),
 )

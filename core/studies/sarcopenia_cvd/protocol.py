@@ -5,7 +5,7 @@ from ...training.analyses import odds_ratios, repeated_splits
 from ...training.balance import SMOTE
 from ...training.merit import area_under_roc
 from ...training.preparation import Preparation, chained_equations
-from ...training.protocol import Arm, Plan, Protocol
+from ...training.protocol import ON_EVERYONE, Arm, Plan, Protocol
 from ...training.selection.screens import screen
 from ..older_adults import BEDSIDE
 from . import cohorts
@@ -38,7 +38,8 @@ BEDSIDE_ARM = Arm(
     REQUIRED,
     Preparation(chained_equations),
     directions={"age": 1, "weight": -1, "calf": -1, "arm": -1},
-    analyses=(odds_ratios, repeated_splits),
+    judging=ON_EVERYONE,
+    analyses=(odds_ratios,),
 )
 PAPER = Arm(
     "paper",

@@ -20,6 +20,16 @@ def _columns(values: Values) -> dict[str, Array]:
     }
 
 
+def _wen_margin(values: Values) -> Array:
+    return sarcopenia.wen_margin(values, np.where(values["mass_method"] == 0, 5.4, 5.7))
+
+
+def _wen_margin_and_slowness(values: Values) -> Array:
+    """Gait as the default model is given it: under 1 m/s, or not."""
+    slow = np.where(values.known("gait_speed"), values["gait_speed"] < 1, np.nan)
+    return np.column_stack([_wen_margin(values), slow])
+
+
 _SHARED: dict[str, object] = {"smoker": "no", "education": "high school"}
 
 STUDY = Study(
@@ -40,6 +50,7 @@ STUDY = Study(
             "sarcopenia or severe sarcopenia now",
             "Mass was measured by DXA, but strength at the knee, not by grip. The paper studied Korean adults.",
             "US National Center for Health Statistics: NHANES. Limb lean mass from the R package dcData (CC0).",
+            caveat="Survey weights are not used, and age is capped at 85.",
         ),
         Setting(
             "bilbao",
@@ -60,11 +71,8 @@ STUDY = Study(
     ),
     requirements=(aged_at_least(60),),
     comparators=(
-        Comparator(
-            "wen_margin",
-            "Wen index less its cut-off",
-            lambda values: sarcopenia.wen_margin(values, np.where(values["mass_method"] == 0, 5.4, 5.7)),
-        ),
+        Comparator("wen_gait", "Wen index with gait", _wen_margin_and_slowness),
+        Comparator("wen_margin", "Wen index less its cut-off", _wen_margin),
     ),
     subgroups=(Subgroup.by("sex", explained=True), Subgroup.cut("age", 75)),
     rule=Rule(
@@ -133,16 +141,18 @@ STUDY = Study(
         "scan or dynamometer; the defining set is there to show the difference.",
         "The default model is told only whether gait is under 1 m/s, the rule's own cut-off, so its probabilities "
         "step there as the label does.",
-        "NHANES has no grip test in these years. Low strength is knee force in the lowest fifth: under 285 N in men "
-        "and 198 N in women.",
+        "NHANES has no grip test in these years. Low strength is knee force under 285 N in men and 198 N in women, "
+        "the lowest fifth of all tests. A test outside 55 to 65 degrees a second is off protocol and is not used.",
         "Low function with normal mass counts as possible, and low mass with normal function as normal. The paper's "
         "table leaves both out.",
         "SMOTE runs inside each base learner's folds, after selection, and every model is recalibrated at the true "
         "level rates.",
         "The paper's settings are in each grid beside lighter ones. Leaves hold at least five people, so that no "
         "tree stores a patient.",
-        "Nested cross-validation has five outer and three inner folds, and evaluates the SVM itself; the served SVM "
-        "is a stand-in without support vectors.",
+        "The default is fitted to everyone and judged by nested cross-validation, with five outer and five inner "
+        "folds. The defining set keeps the paper's 80:20 split, and on four levels is cross-validated too.",
+        "The SVM is fitted on an approximation of its kernel at invented patients, because support vectors are real "
+        "ones.",
         "Logistic regression and the ordinal model that the paper names as future work are added as comparators.",
         "Kappa has quadratic weights, and the four-level Brier score is summed over levels: four times the paper's "
         "scale.",

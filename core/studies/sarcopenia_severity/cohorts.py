@@ -16,7 +16,7 @@ def from_nhanes(sources: Sources) -> Cohort:
     exclusions = (
         under_age(values, 60),
         Exclusion(
-            "No DXA scan, timed walk or knee force",
+            "No DXA scan, timed walk, or knee test at 55 to 65 degrees a second",
             ~values.known("asmi", "gait_speed", "knee_force"),
             for_missing_data=True,
         ),

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from ...model.encoder import Band
 from ...training import learners
-from ...training.analyses import ablation, nested_cross_validation
+from ...training.analyses import ablation
 from ...training.balance import SMOTE
 from ...training.merit import f1
 from ...training.preparation import Preparation, chained_equations, median_and_iqr
-from ...training.protocol import Arm, Plan, Protocol
+from ...training.protocol import HELD_OUT, HELD_OUT_AND_NESTED, ON_EVERYONE, Arm, Judging, Plan, Protocol
 from ...training.selection.lasso import lasso_or_forest
 from ..older_adults import BEDSIDE
 from . import cohorts
@@ -22,7 +22,6 @@ THIRTY_ONE = (
 # What other cohorts hold in place of the paper's own columns.
 STAND_INS = ("height", "grip", "knee_force", "gait_speed", "chair_stand", "asmi", "body_fat")
 REQUIRED = ("age", "sex", "height", "weight", "bmi", "gait_speed")
-ANALYSES = (ablation, nested_cross_validation)
 
 SCREENING = Arm(
     "screening",
@@ -31,7 +30,8 @@ SCREENING = Arm(
     REQUIRED,
     # The label changes at exactly 1 m/s. A slope beside that step makes faster walking raise some patients' risk.
     Preparation(chained_equations, scaling=median_and_iqr, bands={"gait_speed": Band((1.0,), replaces=True)}),
-    analyses=ANALYSES,
+    judging=ON_EVERYONE,
+    analyses=(ablation,),
 )
 DEFINING = Arm(
     "defining",
@@ -42,11 +42,12 @@ DEFINING = Arm(
     lasso_or_forest,
     always=("sex",),
     merit=f1,
-    analyses=ANALYSES,
+    judging=HELD_OUT_AND_NESTED,
+    analyses=(ablation,),
 )
 
 
-def _on_four_levels_and_two(arm: Arm) -> tuple[Arm, Arm]:
+def _on_four_levels_and_two(arm: Arm, judging: Judging) -> tuple[Arm, Arm]:
     two = replace(
         arm,
         key=f"{arm.key}-binary",
@@ -54,9 +55,13 @@ def _on_four_levels_and_two(arm: Arm) -> tuple[Arm, Arm]:
         two_levels=True,
         variables_from=arm.key,
         selector=None,
+        judging=judging,
     )
     return arm, two
 
+
+SCREENING_ARMS = _on_four_levels_and_two(SCREENING, ON_EVERYONE)
+DEFINING_ARMS = _on_four_levels_and_two(DEFINING, HELD_OUT)
 
 PROTOCOL = Protocol(
     seed=2907,
@@ -88,8 +93,8 @@ PROTOCOL = Protocol(
     stack=("forest", "boosting", "mlp"),
     balance=SMOTE,
     plans={
-        "nhanes": Plan(cohorts.from_nhanes, (*_on_four_levels_and_two(SCREENING), *_on_four_levels_and_two(DEFINING))),
-        "bilbao": Plan(cohorts.from_bilbao, _on_four_levels_and_two(DEFINING)),
+        "nhanes": Plan(cohorts.from_nhanes, (*SCREENING_ARMS, *DEFINING_ARMS)),
+        "bilbao": Plan(cohorts.from_bilbao, DEFINING_ARMS),
     },
-    own_arms=(*_on_four_levels_and_two(SCREENING), *_on_four_levels_and_two(DEFINING)),
+    own_arms=(*SCREENING_ARMS, *DEFINING_ARMS),
 )

@@ -1,4 +1,4 @@
-"""The kinds of model: how each is built for one setting, and how it is turned into its served form."""
+"""The kinds of model: how each is built from its hyperparameters, and how it is turned into its served form."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,15 +14,14 @@ from sklearn.tree import DecisionTreeClassifier
 from ...clinical.values import Array
 from ...model.encoder import Feature
 from ...model.scorers import Graph, Scorer
+from ...stats.disclosure import SMALLEST_GROUP
 from ..effort import Effort
 from ..recalibration import linear_of
 from .ordinal import Ordinal
 from .signed import SignedLogistic
 from .svm import Svm
 
-Setting = Mapping[str, Any]
-# A leaf that describes fewer people than this comes close to storing one of them.
-SMALLEST_LEAF = 5
+Hyperparameters = Mapping[str, Any]
 
 
 class Context(NamedTuple):
@@ -37,23 +36,23 @@ class Context(NamedTuple):
 class Learner:
     key: str
     label: str
-    build: Callable[[Context, Setting], Any]
+    build: Callable[[Context, Hyperparameters], Any]
     serve: Callable[[Any], Scorer]
-    settings: tuple[Setting, ...] = ({},)
-    # The served form only approximates the fitted one, so recalibration must use the served form.
-    approximate: bool = False
-    # Modules from the `deep` extra. Such learners are too slow to refit inside a resampling loop's inner folds.
+    grid: tuple[Hyperparameters, ...] = ({},)
+    # Modules from the `deep` extra.
     needs: tuple[str, ...] = ()
     fewest_levels: int = 2
+    # False where its probabilities are only rescaled votes, so that tuning must give them a scale first.
+    has_scale: bool = True
 
     def tuned(self, *grids: Mapping[str, Sequence[Any]], **axes: Sequence[Any]) -> "Learner":
         """This learner with a grid to search. Several grids are searched one after another."""
-        return replace(self, settings=tuple(ParameterGrid(list(grids) or axes)))
+        return replace(self, grid=tuple(ParameterGrid(list(grids) or axes)))
 
 
-def _sized(context: Context, setting: Setting) -> dict[str, Any]:
-    trees = {"n_estimators": context.effort.count(setting["n_estimators"])}
-    return {**setting, **trees, "random_state": context.seed}
+def _sized(context: Context, chosen: Hyperparameters) -> dict[str, Any]:
+    trees = {"n_estimators": context.effort.count(chosen["n_estimators"])}
+    return {**chosen, **trees, "random_state": context.seed}
 
 
 def _from_scikit_learn(fitted: Any) -> Graph:
@@ -75,59 +74,62 @@ def _from_booster(converter: str, **options: Any) -> Callable[[Any], Graph]:
     return convert
 
 
-def _logistic(context: Context, setting: Setting) -> Any:
-    solver = {"solver": "saga", "tol": 1e-3} if setting.get("l1_ratio") else {}
-    estimator = LogisticRegression(max_iter=1000, random_state=context.seed, **solver, **setting)
-    return estimator if context.directions is None else SignedLogistic(estimator, context.directions)
+def _logistic(context: Context, chosen: Hyperparameters) -> Any:
+    if context.directions is not None:
+        return SignedLogistic(context.directions, **chosen)
+    solver = {"solver": "saga", "tol": 1e-3} if chosen.get("l1_ratio") else {}
+    return LogisticRegression(max_iter=1000, random_state=context.seed, **solver, **chosen)
 
 
-def _xgboost(context: Context, setting: Setting) -> Any:
+def _adaboost(context: Context, chosen: Hyperparameters) -> Any:
+    stump = DecisionTreeClassifier(max_depth=1, min_samples_leaf=SMALLEST_GROUP)
+    return AdaBoostClassifier(stump, **_sized(context, chosen))
+
+
+def _xgboost(context: Context, chosen: Hyperparameters) -> Any:
     from xgboost import XGBClassifier
 
-    return XGBClassifier(n_jobs=1, **_sized(context, setting))
+    return XGBClassifier(n_jobs=1, **_sized(context, chosen))
 
 
-def _lightgbm(context: Context, setting: Setting) -> Any:
+def _lightgbm(context: Context, chosen: Hyperparameters) -> Any:
     from lightgbm import LGBMClassifier
 
     return LGBMClassifier(
-        n_jobs=1, verbose=-1, subsample_freq=1, deterministic=True, force_col_wise=True, **_sized(context, setting)
+        n_jobs=1, verbose=-1, subsample_freq=1, deterministic=True, force_col_wise=True, **_sized(context, chosen)
     )
 
 
-def _tabnet(context: Context, setting: Setting) -> Any:
+def _tabnet(context: Context, chosen: Hyperparameters) -> Any:
     from .nets.tabnet import TabNet
 
-    return TabNet(context.seed, context.effort.count(setting["epochs"], 2))
+    return TabNet(context.seed, **{**chosen, "epochs": context.effort.count(chosen["epochs"], 2)})
 
 
-def _amformer(context: Context, setting: Setting) -> Any:
+def _amformer(context: Context, chosen: Hyperparameters) -> Any:
     from .nets.amformer import SIZES
     from .nets.fitting import AmformerClassifier
 
     return AmformerClassifier(
-        context.features, SIZES[setting["size"]], context.seed, context.effort.count(setting["epochs"], 1)
+        context.features, SIZES[chosen["size"]], context.seed, context.effort.count(chosen["epochs"], 1)
     )
 
 
-def _leafy(estimator: Any, **fixed: Any) -> Callable[[Context, Setting], Any]:
-    return lambda context, setting: estimator(
-        **{"min_samples_leaf": SMALLEST_LEAF, **fixed, **_sized(context, setting)}
-    )
+def _leafy(estimator: Any, **fixed: Any) -> Callable[[Context, Hyperparameters], Any]:
+    """A smaller leaf would come close to storing one person."""
+    return lambda context, chosen: estimator(**{"min_samples_leaf": SMALLEST_GROUP, **fixed, **_sized(context, chosen)})
 
 
 LOGISTIC = Learner("logistic", "Logistic regression", _logistic, linear_of)
-ORDINAL = Learner("ordinal", "Ordinal logistic", lambda context, setting: Ordinal(), Ordinal.link, fewest_levels=3)
+ORDINAL = Learner("ordinal", "Ordinal logistic", lambda context, chosen: Ordinal(), Ordinal.link, fewest_levels=3)
 TREE = Learner(
     "tree",
     "Decision tree",
-    lambda context, setting: DecisionTreeClassifier(random_state=context.seed, **setting),
+    lambda context, chosen: DecisionTreeClassifier(random_state=context.seed, **chosen),
     _from_scikit_learn,
 )
-SVM = Learner("svm", "SVM", lambda context, setting: Svm(context.seed, **setting), Svm.stand_in, approximate=True)
-ADABOOST = Learner(
-    "adaboost", "AdaBoost", lambda context, setting: AdaBoostClassifier(**_sized(context, setting)), _from_scikit_learn
-)
+SVM = Learner("svm", "SVM", lambda context, chosen: Svm(context.seed, **chosen), Svm.served)
+ADABOOST = Learner("adaboost", "AdaBoost", _adaboost, _from_scikit_learn, has_scale=False)
 FOREST = Learner("forest", "Random forest", _leafy(RandomForestClassifier, n_jobs=1), _from_scikit_learn)
 BOOSTING = Learner("boosting", "Gradient boosting", _leafy(GradientBoostingClassifier), _from_scikit_learn)
 XGBOOST = Learner("xgboost", "XGBoost", _xgboost, _from_booster("convert_xgboost"))
@@ -135,8 +137,8 @@ LIGHTGBM = Learner("lightgbm", "LightGBM", _lightgbm, _from_booster("convert_lig
 MLP = Learner(
     "mlp",
     "MLP",
-    lambda context, setting: MLPClassifier(
-        early_stopping=True, max_iter=context.effort.count(200), random_state=context.seed, **setting
+    lambda context, chosen: MLPClassifier(
+        early_stopping=True, max_iter=context.effort.count(200), random_state=context.seed, **chosen
     ),
     _from_scikit_learn,
 )

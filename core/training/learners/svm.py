@@ -1,56 +1,48 @@
-"""Support vector machines, and the stand-ins that are served for them because support vectors are patients."""
+"""A support vector machine on Nystroem's approximation of its kernel.
 
-from dataclasses import replace
+An exact one keeps its support vectors, which are patients. This one keeps invented landmarks, and is served as fitted.
+"""
+
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.svm import SVC
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
 
 from ...clinical.values import Array
-from ...model.scorers import KernelMap, Linear, to_probabilities
-from ..recalibration import recalibrate
+from ...model.scorers import KernelMap, Linear
+from ..recalibration import linear_of
 from ..synthetic import copula_draws
 
-_DRAWS = 4000
-_MOST_STEPS = 300_000
+_LANDMARKS = 200
 
 
 class Svm:
     """Probabilities come from Platt scaling on the rows that it was fitted to."""
 
-    def __init__(self, seed: int, C: float, gamma: float | None = None, degree: int | None = None) -> None:
-        self.seed, self.C, self.gamma, self.degree = seed, C, gamma, degree
+    def __init__(
+        self, seed: int, C: float, gamma: float | None = None, degree: int | None = None, offset: float = 0.0
+    ) -> None:
+        self.seed, self.C, self.gamma, self.degree, self.offset = seed, C, gamma, degree, offset
 
     def fit(self, x: Array, y: Array, sample_weight: Array | None = None) -> "Svm":
-        self.x, self.width = x, self.gamma or 1 / (x.shape[1] * x.var())
-        kernel: dict[str, Any] = {"kernel": "poly", "degree": self.degree} if self.degree else {"kernel": "rbf"}
-        self.machine = SVC(C=self.C, gamma=self.width, decision_function_shape="ovo", max_iter=_MOST_STEPS, **kernel)
-        self.machine.fit(x, y, sample_weight)
-        self.platt = recalibrate(self._decisions(x), y, sample_weight)
+        x = x.astype(float)
+        kernel: dict[str, Any] = {"kernel": "poly", "degree": self.degree, "coef0": self.offset} if self.degree else {}
+        landmarks = copula_draws(x, np.isin(x, (0, 1)).min(axis=0), _LANDMARKS, self.seed)
+        gamma = self.gamma or 1 / (x.shape[1] * x.var())
+        self.mapping = Nystroem(gamma=gamma, n_components=_LANDMARKS, random_state=self.seed, **kernel).fit(landmarks)
+        self.machine = LinearSVC(C=self.C, dual=False).fit(self.mapping.transform(x), y, sample_weight)
+        self.platt = LogisticRegression(C=10, max_iter=1000).fit(self._decisions(x), y, sample_weight)
         return self
 
     def _decisions(self, x: Array) -> Array:
-        return self.machine.decision_function(x).reshape(len(x), -1)
-
-    def _log_odds(self, x: Array) -> Array:
-        return self.platt.log_odds(self._decisions(x))
+        return self.machine.decision_function(self.mapping.transform(x)).reshape(len(x), -1)
 
     def predict_proba(self, x: Array) -> Array:
-        return to_probabilities(self._log_odds(x))
+        return self.platt.predict_proba(self._decisions(x.astype(float)))
 
-    def stand_in(self) -> KernelMap:
-        """Least squares of the machine's log odds on its kernel at the cluster centres of invented patients."""
-        draws = copula_draws(self.x, np.isin(self.x, (0, 1)).min(axis=0), _DRAWS, self.seed)
-        # Many columns need more centres. Far fewer centres than draws keeps each a mean of several.
-        count = min(int(np.clip(30 * self.x.shape[1], 100, 600)), len(np.unique(draws, axis=0)))
-        centres = (
-            KMeans(count, init="random", n_init=1, max_iter=10, random_state=self.seed).fit(draws).cluster_centers_
-        )
-        blank = KernelMap(centres.astype(np.float32), self.width, self.degree, Linear(np.empty(0), np.empty(0)))
-        points = np.vstack([draws, self.x])
-        basis, target = blank.basis(points), self._log_odds(points)
-        mean = basis.mean(axis=0)
-        gram = (basis - mean).T @ (basis - mean)
-        weights = np.linalg.solve(gram + 1e-9 * gram.trace() / count * np.eye(count), (basis - mean).T @ target)
-        return replace(blank, output=Linear(weights, target.mean(axis=0) - mean @ weights))
+    def served(self) -> KernelMap:
+        decisions = Linear(self.mapping.normalization_.T @ self.machine.coef_.T, self.machine.intercept_)
+        output = decisions.then(linear_of(self.platt))
+        return KernelMap(self.mapping.components_, float(self.mapping.gamma), self.degree, output, self.offset)

@@ -75,12 +75,19 @@ def _tuned(x: Array, y: Array, folds: Folds, grid: Sequence[tuple[float, float]]
 
 
 def exhaustive_search(candidates: Candidates) -> Selection:
-    """Filter, wrappers, every subset, then tuning of the best of each size. The best accuracy x AUC wins.
+    """Above 500 training rows the search takes the 10 most important candidates, otherwise 14."""
+    return _search(candidates, 10 if len(candidates.y) > 500 else 14)
 
-    Above 500 training rows the search takes the 10 most important candidates, otherwise 14.
-    """
+
+def search_of_ten(candidates: Candidates) -> Selection:
+    """Short enough to repeat in every outer fold."""
+    return _search(candidates, 10)
+
+
+def _search(candidates: Candidates, most: int) -> Selection:
+    """Filter, wrappers, every subset, then tuning of the best of each size. The best accuracy x AUC wins."""
     union, screen, steps = narrowed(candidates)
-    columns = union[: 10 if len(candidates.y) > 500 else 14]
+    columns = union[:most]
     rows = np.sort(np.random.default_rng(candidates.seed).permutation(len(candidates.y))[:LARGEST_SEARCH])
     searched = replace(candidates, x=candidates.x[rows], y=candidates.y[rows])
     x, y, folds = searched.x[:, columns], searched.y, ten_folds(searched)

@@ -20,6 +20,7 @@ from .screens import KEPT
 
 Folds = Sequence[tuple[Array, Array]]
 
+_MOST_WRAPPED = 100
 _WRAPPED: dict[str, Callable[[], Any]] = {
     "Naive Bayes": lambda: GaussianNB(var_smoothing=1e-3),
     "SVM": lambda: SVC(gamma="auto"),
@@ -118,7 +119,7 @@ def narrowed(candidates: Candidates) -> tuple[list[int], pd.DataFrame, pd.DataFr
     """The union of the wrappers' best subsets, most important first, with the filter's and the wrappers' tables."""
     screen = filtered(candidates)
     kept = list(screen[screen["result"] == KEPT].sort_values("importance", ascending=False).index)
-    steps = wrapped(candidates, kept[: candidates.effort.count(len(kept), 5)])
+    steps = wrapped(candidates, kept[: candidates.effort.count(_MOST_WRAPPED, 5)])
     union = {column for subset in steps.loc[steps["best"], "columns"] for column in subset}
     steps["variables"] = [" ".join(candidates.names(np.array(subset))) for subset in steps.pop("columns")]
     return [column for column in kept if column in union], screen, steps

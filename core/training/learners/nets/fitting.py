@@ -15,7 +15,7 @@ from ....model.encoder import Feature
 from .amformer import Amformer, Size
 
 BATCH = 128
-LEARNING_RATE = 0.001
+_LEARNING_RATE = 0.001
 _PATIENCE = 6
 
 
@@ -65,7 +65,7 @@ class AmformerClassifier(Network):
         x_fit, x_stop, y_fit, y_stop = (torch.as_tensor(part).float() for part in with_stopping_set(x, y, self.seed))
         torch.manual_seed(self.seed)
         network, loss = Amformer(self.features, self.size), nn.BCEWithLogitsLoss()
-        optimiser = torch.optim.Adam(network.parameters(), lr=LEARNING_RATE, fused=True)
+        optimiser = torch.optim.Adam(network.parameters(), lr=_LEARNING_RATE, fused=True)
         best, best_epoch, best_state = np.inf, 0, network.state_dict()
         for epoch in range(self.epochs):
             network.train()

@@ -1,4 +1,4 @@
-"""TabNet from pytorch-tabnet, with the hypertension paper's optimiser and schedule."""
+"""TabNet from pytorch-tabnet, with Adam and a stepped schedule."""
 
 import contextlib
 import io
@@ -10,7 +10,7 @@ from pytorch_tabnet.tab_network import GBN
 from torch import Tensor, nn
 
 from ....clinical.values import Array
-from .fitting import BATCH, LEARNING_RATE, Network, with_stopping_set
+from .fitting import BATCH, Network, with_stopping_set
 
 
 class _Probabilities(nn.Module):
@@ -23,13 +23,15 @@ class _Probabilities(nn.Module):
 
 
 class TabNet(Network):
-    def __init__(self, seed: int, epochs: int) -> None:
-        self.seed, self.epochs = seed, epochs
+    def __init__(self, seed: int, epochs: int, patience: int, learning_rate: float, steps: int) -> None:
+        self.seed, self.epochs, self.patience = seed, epochs, patience
+        self.learning_rate, self.steps = learning_rate, steps
 
     def fit(self, x: Array, y: Array) -> "TabNet":
         x_fit, x_stop, y_fit, y_stop = with_stopping_set(x, y, self.seed)
         model = TabNetClassifier(
-            optimizer_params={"lr": LEARNING_RATE, "fused": True},
+            n_steps=self.steps,
+            optimizer_params={"lr": self.learning_rate, "fused": True},
             scheduler_fn=torch.optim.lr_scheduler.StepLR,
             scheduler_params={"step_size": 10, "gamma": 0.9},
             mask_type="sparsemax",
@@ -46,7 +48,7 @@ class TabNet(Network):
                 eval_set=[(x_stop, y_stop)],
                 eval_metric=["logloss"],
                 max_epochs=self.epochs,
-                patience=30,
+                patience=self.patience,
                 batch_size=BATCH,
                 virtual_batch_size=BATCH,
                 drop_last=len(x_fit) > BATCH,

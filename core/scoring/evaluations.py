@@ -1,0 +1,39 @@
+"""A calculator's own evidence, from its bundle. It describes the model before any local recalibration."""
+
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from ..evidence.evaluation import Evaluation
+from ..evidence.predictions import ROLES
+from ..stats.thresholds import ThresholdRule
+from .calculator import Calculator
+
+
+def roles_of(calculator: Calculator) -> dict[str, str]:
+    """The sets of predictions that its arm has, with their names. The one that judges it comes first."""
+    record = calculator.record
+    return {role: ROLES[role] for role in (record.judged_by, *ROLES) if role in record.roles}
+
+
+def evaluation_of(calculator: Calculator, role: str | None = None) -> Evaluation:
+    role = role or calculator.record.judged_by
+    return Evaluation(
+        calculator.bundle.results(calculator.arm, role, calculator.cut),
+        calculator.model,
+        f"{calculator.setting.label} ({ROLES[role].lower()})",
+        calculator.outcome,
+        calculator.stamp,
+        calculator.study.threshold_rules,
+        partial(fixed_threshold, replace(calculator, shift=None)),
+        grouped=True,
+    )
+
+
+@lru_cache(maxsize=512)
+def fixed_threshold(calculator: Calculator, rule: ThresholdRule) -> float:
+    """From out-of-fold predictions for the training rows: exactly for the study's own rules, or else from groups."""
+    stored = calculator.tables.thresholds[calculator.model][calculator.cut]
+    if rule.key in stored:
+        return stored[rule.key]
+    folds = evaluation_of(calculator, "folds")
+    return rule(folds.truth, folds.risk)

@@ -1,0 +1,67 @@
+"""What learners are fitted on: the preprocessed training rows, whole and in folds."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.model_selection import StratifiedKFold
+
+from ..clinical.values import Array
+from ..model.encoder import Encoder
+from ..model.imputer import Imputer
+from .balance import Rows
+from .method import Method
+from .protocol import Sample
+from .recalibration import Ways
+
+
+class Prepared(NamedTuple):
+    imputer: Imputer
+    encoder: Encoder
+    # Completed by the paper's imputer, in natural units.
+    matrix: Array
+    # Encoded and rebalanced.
+    rows: Rows
+
+
+class Fold(NamedTuple):
+    prepared: Prepared
+    # Positions among the training rows of those that it leaves out, and their inputs as a served model encodes them.
+    left_out: Array
+    left_out_ways: Ways
+
+
+@dataclass(frozen=True)
+class Folds:
+    whole: Prepared
+    each: tuple[Fold, ...]
+    truth: Array
+
+
+def _prepare(method: Method, sample: Sample, variables: tuple[str, ...]) -> Prepared:
+    imputer, encoder, matrix = method.arm.preparation.fit(sample.values, variables, method.seed)
+    rows = method.protocol.balance.apply(Rows(encoder.encode(matrix), sample.truth), encoder, method.seed)
+    return Prepared(imputer, encoder, matrix, rows)
+
+
+def _ways(prepared: Prepared, matrix: Array, people: Array) -> Ways:
+    return Ways.joined(
+        [
+            Ways(
+                prepared.encoder.encode(filled.reshape(weights.size, -1)),
+                np.repeat(people[rows], weights.shape[1]),
+                weights.ravel(),
+            )
+            for rows, filled, weights in prepared.imputer.completions(matrix)
+        ]
+    )
+
+
+def make_folds(method: Method, training: Sample, variables: tuple[str, ...]) -> Folds:
+    """Imputation, clamping, scaling and rebalancing are learned again inside each fold."""
+    folds, matrix = [], training.values.matrix(variables)
+    splitter = StratifiedKFold(method.folds, shuffle=True, random_state=method.seed)
+    for kept, left_out in splitter.split(training.truth, training.truth):
+        prepared = _prepare(method, training.take(kept), variables)
+        folds.append(Fold(prepared, left_out, _ways(prepared, matrix[left_out], left_out)))
+    return Folds(_prepare(method, training, variables), tuple(folds), training.truth)
