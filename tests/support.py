@@ -1,20 +1,23 @@
 """What several test files share."""
 
 import dataclasses
+import functools
 import json
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 
 from riskdesk.core.bundle.store import cohort_folders, open_bundle, packaged
 from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.clinical.values import Values
+from riskdesk.core.cohorts.sources import Sources
 from riskdesk.core.intake.cohort import checked
 from riskdesk.core.intake.form import entries_of
 from riskdesk.core.scoring.calculator import Calculator
-from riskdesk.core.scoring.result import Result
-from riskdesk.core.studies import all_studies
+from riskdesk.core.scoring.result import PatientResult
+from riskdesk.core.studies import all_studies, protocol_of
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = Path(__file__).with_name("reference")
@@ -24,7 +27,7 @@ COHORTS = [(study.key, cohort) for study in all_studies().values() for cohort in
 ARMS = [
     (path.parts[-3], path.parts[-2], arm)
     for path in sorted(packaged().glob("*/*/manifest.json"))
-    for arm in open_bundle(path.parent).manifest.arms
+    for arm in open_bundle(path.parent, all_studies()[path.parts[-3]]).manifest.arms
 ]
 
 
@@ -43,13 +46,18 @@ def patient(**given):
     return checked(Values({key: number(key, value) for key, value in given.items()}), CATALOG).values
 
 
+@functools.cache
+def built(study, cohort, folder):
+    return protocol_of(all_studies()[study]).plans[cohort].build(Sources(folder))
+
+
 def every_model(study, cohort, arm):
     first = Calculator.open(all_studies()[study], cohort, arm)
     return [dataclasses.replace(first, model=model) for model in first.record.models]
 
 
 def example(calculator, number=0, **changes):
-    return Result(calculator, entries_of({**list(calculator.study.examples.values())[number], **changes}))
+    return PatientResult(calculator, entries_of({**list(calculator.study.examples.values())[number], **changes}))
 
 
 def scored_examples(calculator):
@@ -96,6 +104,8 @@ def _matrices(value):
     elif isinstance(value, dict | list | tuple):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _matrices(item)
+    elif isinstance(value, msgspec.Struct):
+        yield from _matrices(msgspec.structs.astuple(value))
     elif hasattr(value, "__dict__"):
         yield from _matrices(vars(value))
 
@@ -117,14 +127,11 @@ def holds_a_row(stored, rows):
 
 
 def bundle_holds_a_row(bundle, values):
-    """Looks for the cohort's rows, as measured and as encoded, in every model and table."""
+    """Looks for the cohort's rows, as measured and as encoded, in every model."""
     for arm, record in bundle.manifest.arms.items():
-        predictors = [bundle.predictor(arm, model) for model in record.models]
+        models = [bundle.model(arm, model) for model in record.models]
         matrix = values.matrix(record.variables)
-        encoded = predictors[0].encoder.encode(predictors[0].imputer.complete(matrix))
-        tables = [bundle.table(name) for name in bundle.manifest.files if not name.startswith("models-")]
-        if holds_a_row([predictors, tables, np.array(record.canaries, float)], matrix) or holds_a_row(
-            predictors, encoded
-        ):
+        encoded = models[0].encode(matrix[~np.isnan(matrix).any(axis=1)])
+        if holds_a_row([models, np.array(record.canaries, float)], matrix) or holds_a_row(models, encoded):
             return True
     return False

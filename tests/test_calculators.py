@@ -8,7 +8,7 @@ from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.exhibits.wording import risk_text
 from riskdesk.core.intake.form import entries_of
 from riskdesk.core.render.result import Display, note_line, result_html
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.result import PatientResult
 from tests.support import STUDIES, every_model, example, scored_examples, worked_values
 
 
@@ -60,6 +60,9 @@ def test_unknown_inputs_are_named_and_bounded():
     calculator = api.model("ckm-cvd")
     answer = example(calculator, smoker="")
     assert "Current smoker" in said(answer)
+    no, yes = (example(calculator, smoker=value).risk for value in ("no", "yes"))
+    bars = {bar.label: bar.value for bar in answer.explanation().bars}
+    assert bars["Current smoker"] == f"unknown, {(answer.risk - no) / (yes - no):.0%} chance of yes"
     assert answer.unknown_range == pytest.approx([example(calculator, smoker=value).risk for value in ("no", "yes")])
 
 
@@ -91,7 +94,7 @@ def test_the_rule_overrides_a_model_that_disagrees():
 def test_a_maximal_test_is_its_own_answer(case):
     peak, treated = case["inputs"].values()
     entries = entries_of({"peak_vo2": peak, "peak_rer": 1.15, "beta_blocker": "yes" if treated else "no"})
-    answer = Result(api.model("low-peak-vo2"), entries)
+    answer = PatientResult(api.model("low-peak-vo2"), entries)
     assert ("at or below 14" in answer.verdicts[0].answer) == case["expected"]["p3_low"]
     assert ("at or below the 12" in answer.verdicts[0].answer) == (treated and case["expected"]["ishlt_low"])
     assert "eligib" not in note_line(answer, Display(0.5))
@@ -117,7 +120,14 @@ EXPECTED = {
     "ckm-cvd": {"age": 1, "sbp": 1, "creatinine": 1, "uacr": 1, "smoker": 1, "diabetes": 1},
     "sarcopenia-cvd": {"age": 1, "weight": -1, "calf": -1, "arm": -1},
     "sarcopenia-severity": {"age": 1, "weight": -1, "calf": -1, "gait_speed": -1},
-    "low-peak-vo2": {"age": 1, "lvef": -1, "hemoglobin": -1, "bun": 1, "heart_rate": 1, "diabetes": 1},
+    "low-peak-vo2": {
+        "age": 1,
+        "lvef": -1,
+        "hemoglobin": -1,
+        "creatinine_clearance": -1,
+        "heart_rate": 1,
+        "diabetes": 1,
+    },
     "hypertension": {"age": 1, "sbp": 1, "dbp": 1, "weight": 1},
 }
 

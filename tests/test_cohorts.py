@@ -6,34 +6,30 @@ import http.server
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from riskdesk.core import api
+from riskdesk.core.cohorts.nhanes import on_the_2007_assay, participants
 from riskdesk.core.cohorts.sources import Sources
 from riskdesk.core.errors import InputError
-from riskdesk.core.evidence.evaluation import evidence_of
+from riskdesk.core.scoring.evaluations import evaluation_of
 from riskdesk.core.studies import all_studies, protocol_of
-from riskdesk.core.training.design import Method, design
-from riskdesk.core.training.effort import Effort
-from riskdesk.core.training.engine import held_out_rows
-from riskdesk.core.training.fitting import fit_for_serving
-from riskdesk.core.training.protocol import Sample
-from tests.support import COHORTS, bundle_holds_a_row, every_model
+from riskdesk.core.training.engine import Training
+from riskdesk.core.training.rehearsal import is_current
+from riskdesk.core.training.splits import served_split
+from tests.support import COHORTS, built, bundle_holds_a_row, every_model
 
 # People in each outcome level, from an independent build of each cohort.
 COUNTS = {
     ("ckm-cvd", "nhanes"): (9339, 514),
     ("sarcopenia-cvd", "nhanes"): (1410, 191),
-    ("sarcopenia-severity", "nhanes"): (807, 982, 135, 128),
+    ("sarcopenia-severity", "nhanes"): (709, 799, 111, 96),
     ("sarcopenia-severity", "bilbao"): (209, 910, 78, 56),
     ("low-peak-vo2", "cleveland"): (833, 402),
     ("hypertension", "framingham"): (2278, 356),
 }
-
-
-@functools.cache
-def built(study, cohort, folder):
-    return protocol_of(all_studies()[study]).plans[cohort].build(Sources(folder))
 
 
 @pytest.mark.cohorts
@@ -64,21 +60,31 @@ def test_a_committed_bundle_matches_the_code_and_holds_no_row(study, cohort, sou
     assert calculator.bundle.manifest.data_hash == data.digest()
     assert not bundle_holds_a_row(calculator.bundle, data.values)
 
-    held_out, variables = held_out_rows(data.outcome, protocol), tuple(calculator.record.variables)
-    matrix = data.values.matrix(variables)[held_out]
-    for served in every_model(study, cohort, calculator.arm):
-        risks = served.risk(served.predictor.probabilities(matrix))
-        assert np.sort(risks) == pytest.approx(np.sort(evidence_of(served).risk), abs=1e-5), served.model
+    training = Training(calculator.study, protocol, data, protocol.plans[cohort].arms)
+    assert is_current(calculator.bundle.manifest.recipe, training), "the recipe has changed: train the bundle again"
 
-    method = Method(protocol, protocol.plans[cohort].arms[0], Effort(), protocol.seed, protocol.folds)
-    made = design(method, Sample(data.values, data.outcome).take(~held_out), variables)
-    refitted = fit_for_serving(
-        method, made, next(learner for learner in protocol.learners if learner.key == "logistic")
-    )
-    expected = calculator.bundle.predictor(calculator.arm, "logistic").probabilities(matrix)
-    assert refitted.probabilities(made.whole.encode(Sample(data.values, data.outcome).take(held_out))) == pytest.approx(
-        expected, abs=2e-3
-    )
+    for arm in (arm for arm in training.arms if not arm.within):
+        fitted = served_split(data.outcome, protocol, arm).fitted
+        for served in every_model(study, cohort, arm.key):
+            for role, rows in {"training": fitted, "test": ~fitted}.items():
+                if rows.any():
+                    risks = served.risk(served.probabilities(data.values.matrix(served.record.variables)[rows]))
+                    truth, stored = data.outcome[rows] >= served.study.cut, evaluation_of(served, role).statistics
+                    assert stored.auc.value == pytest.approx(roc_auc_score(truth, risks), abs=1e-4), served.model
+                    assert stored.mean_risk == pytest.approx(risks.mean(), abs=1e-6), served.model
+
+
+def test_urine_creatinine_is_put_on_the_2007_assay():
+    # By hand, from the codebook's three lines: (1.02 x 7 - 0.36)^2, (1.05 x 10 - 0.74)^2 and (1.01 x 20 - 0.10)^2.
+    assert on_the_2007_assay(pd.Series([49.0, 100, 400])).tolist() == pytest.approx([45.9684, 95.2576, 404.01])
+
+
+@pytest.mark.cohorts
+def test_only_years_before_2007_have_their_urine_creatinine_corrected(sources):
+    for year, table, corrected in ((2005, "ALB_CR_D", 95.2576), (2007, "ALB_CR_E", 100)):
+        raw = pd.read_csv(sources.path(f"nhanes/{table}.csv.xz"), index_col="SEQN").query("URXUCR == 100")
+        found = participants(sources, (year,)).loc[raw.index, "uacr"]
+        assert len(raw) and found.tolist() == pytest.approx((100 * raw["URXUMA"] / corrected).tolist())
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from riskdesk.core import api
 from riskdesk.core.bundle.store import packaged
 from riskdesk.core.clinical.values import Values
 from riskdesk.core.training import job
-from tests.support import REFERENCE, STUDIES, bundle_holds_a_row, invented_clinic
+from tests.support import REFERENCE, ROOT, STUDIES, bundle_holds_a_row, invented_clinic
 
 PREDICTIONS = pd.read_csv(REFERENCE / "predictions.csv")
 
@@ -276,3 +277,12 @@ def test_too_few_events_are_refused_before_training(run, tmp_path):
         "train", "ckm-cvd", "--data", tmp_path / "few.csv", "--outcome", "died", "--out", tmp_path / "out"
     )
     assert code == 2 and "at least 22" in err and not (tmp_path / "out").exists()
+
+
+def test_only_the_command_line_names_its_options(run, clinic):
+    for path in (ROOT / "core").rglob("*.py"):
+        assert not re.search(r"(?<![\w-])--[a-z]", path.read_text(encoding="utf-8")), path
+    assert run("evaluate", clinic, "--outcome", "died", "--risk", "age")[2].strip().endswith("line: --percent")
+    with pytest.raises(api.RiskdeskError, match="in percent, say so.$") as raised:
+        api.evaluate(clinic, "died", "age")
+    assert raised.value.remedies == (("percent", True),)

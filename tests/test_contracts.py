@@ -1,7 +1,9 @@
 """What must hold for every study, cohort, arm and model that is bundled."""
 
+import shutil
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -10,11 +12,12 @@ import pytest
 from riskdesk.core import api
 from riskdesk.core.bundle.store import packaged
 from riskdesk.core.clinical.catalog import CATALOG
-from riskdesk.core.evidence.evaluation import evidence_of
 from riskdesk.core.intake.form import Entry
 from riskdesk.core.model.shapley import shapley_values
 from riskdesk.core.render.result import Display, result_html
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.evaluations import evaluation_of
+from riskdesk.core.scoring.result import PatientResult
+from riskdesk.core.stats.thresholds import YOUDEN, Confusion
 from riskdesk.core.studies import all_studies, protocol_of
 from riskdesk.core.training.explaining import converged_values
 from tests.support import ARMS, COHORTS, ROOT, STUDIES, all_bars, every_model, scored_examples
@@ -32,10 +35,9 @@ def test_a_study_has_a_page_a_manual_and_a_real_default_cohort(key):
 
 
 @pytest.mark.parametrize("study, cohort", COHORTS)
-def test_a_bundle_is_a_full_run_of_the_committed_protocol(study, cohort):
-    manifest, protocol = api.model(study, cohort).bundle.manifest, protocol_of(all_studies()[study])
+def test_a_bundle_is_a_full_run(study, cohort):
+    manifest = api.model(study, cohort).bundle.manifest
     assert not manifest.quick and not manifest.omitted
-    assert manifest.protocol_hash == protocol.digest(protocol.plans[cohort].arms)
     assert all(all_studies()[study].paper_model in arm.models for arm in manifest.arms.values())
 
 
@@ -43,18 +45,36 @@ def test_the_bundles_fit_in_30_mb():
     assert sum(path.stat().st_size for path in packaged().rglob("*") if path.is_file()) < 30_000_000
 
 
+def test_the_bundles_hold_only_json_arrays_and_onnx():
+    for path in packaged().glob("*/*/*"):
+        if path.name != "manifest.json":
+            with zipfile.ZipFile(path) as archive:
+                for name in archive.namelist():
+                    assert name.endswith((".json", ".onnx")) or np.load(archive.open(name), allow_pickle=False).ndim
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_default_is_fitted_on_everyone_and_judged_on_everyone(study):
+    calculator = api.model(study)
+    counts, evaluation = calculator.bundle.manifest.level_counts, evaluation_of(calculator)
+    assert calculator.record.training_counts == counts and "cross-validated" in evaluation.source
+    assert (len(evaluation.truth), evaluation.truth.sum()) == (sum(counts), sum(counts[calculator.cut :]))
+
+
+def test_a_model_scores_without_its_evidence(tmp_path):
+    shutil.copytree(
+        packaged() / "ckm-cvd" / "nhanes", tmp_path / "ckm-cvd" / "bare", ignore=shutil.ignore_patterns("ev*")
+    )
+    patients = api.template("ckm-cvd", example=True)
+    bare = api.model("ckm-cvd", "bare", bundles=tmp_path)
+    assert api.score(bare, patients, explain=True).equals(api.score("ckm-cvd", patients, explain=True))
+
+
 @each_arm
 def test_the_audits_recorded_at_training_passed(study, cohort, arm):
     for key, model in api.model(study, cohort, arm).record.models.items():
         assert model.shap_error < 0.01 and model.baseline_gap < 0.01, key
-        # An SVM's stand-in is an approximation, whose gap the model card reports.
-        assert key == "svm" or model.export_gap <= 1e-4, key
-
-
-@pytest.mark.parametrize("study", STUDIES)
-def test_the_svms_stand_in_is_close_in_the_default_arm(study):
-    models = api.model(study).record.models
-    assert "svm" not in models or models["svm"].export_mean_gap < 0.01
+        assert model.export_gap <= 1e-4, key
 
 
 @each_arm
@@ -68,7 +88,7 @@ def test_a_patient_scores_the_same_alone_in_a_batch_and_in_si_units(study, cohor
             for key in entries.keys() & {key for key in CATALOG if CATALOG[key].si}:
                 unit = CATALOG[key].shown_unit(si=True)
                 entries[key] = Entry(repr(unit.from_canonical(float(entries[key].text))), unit.name)
-            assert Result(calculator, entries).risk == pytest.approx(answer.risk, abs=1e-9)
+            assert PatientResult(calculator, entries).risk == pytest.approx(answer.risk, abs=1e-9)
 
 
 @each_arm
@@ -88,12 +108,12 @@ def test_the_bars_sum_to_the_result_for_every_model_and_level(study, cohort, arm
 def test_explanations_of_unaudited_patients_are_within_a_point_of_shap(study):
     default = api.model(study)
     for calculator in every_model(study, default.cohort, default.arm):
-        predictor = calculator.predictor
+        model = calculator.fitted
         patients = np.vstack(
             [answer.values.matrix(calculator.record.variables) for answer in scored_examples(calculator)]
         )
-        patients = predictor.imputer.complete(patients)
-        assert np.abs(shapley_values(predictor, patients)[1] - converged_values(predictor, patients)).max() < 0.01, (
+        patients = model.draws(patients)[:, 0]
+        assert np.abs(shapley_values(model, patients)[1] - converged_values(model, patients)).max() < 0.01, (
             calculator.model
         )
 
@@ -102,32 +122,21 @@ def test_explanations_of_unaudited_patients_are_within_a_point_of_shap(study):
 def test_the_baseline_is_the_cohorts_mean_risk(study, cohort, arm):
     for calculator in every_model(study, cohort, arm):
         baseline = scored_examples(calculator)[0].explanation().baseline
-        assert baseline == pytest.approx(evidence_of(calculator, "training").risk.mean(), abs=0.01), calculator.model
+        assert baseline == pytest.approx(evaluation_of(calculator, "training").statistics.mean_risk, abs=0.01), (
+            calculator.model
+        )
 
 
 @each_arm
-def test_rules_are_fixed_on_training_rows_and_nobody_is_in_both_sets(study, cohort, arm):
+def test_a_rules_threshold_is_the_best_for_the_training_rows_out_of_fold(study, cohort, arm):
     calculator = api.model(study, cohort, arm)
-    folds, table = evidence_of(calculator, "folds"), calculator.bundle.table("predictions", arm)
-    assert list(map(evidence_of(calculator).threshold_by, folds.rules)) == [
-        rule(folds.truth, folds.risk) for rule in folds.rules
-    ]
-    assert not set(table.loc[table["role"] == "test", "person"]) & set(table.loc[table["role"] == "folds", "person"])
-
-
-@pytest.mark.parametrize("study, cohort", COHORTS)
-def test_one_variable_comparators_and_drivers_are_stored_in_bins(study, cohort):
-    calculator = api.model(study, cohort)
-    for track in evidence_of(calculator).tracks.values():
-        if track.comparator and not track.ranks_only:
-            assert pd.Series(track.risk).value_counts().min() >= 5
-    assert (
-        calculator.bundle.table("drivers")
-        .groupby(["arm", "model", "group", "variable", "value"], observed=True)
-        .size()
-        .min()
-        >= 5
-    )
+    folds = evaluation_of(calculator, "folds")
+    assert len(folds.truth) == sum(calculator.record.training_counts)
+    used, best = Confusion.at(
+        folds.truth, folds.risk, [folds.threshold_by(YOUDEN), YOUDEN(folds.truth, folds.risk)]
+    ).youden
+    # Each count may be off by one group.
+    assert best - used <= 2 * 8 / folds.truth.sum()
 
 
 @pytest.mark.parametrize("study, cohort", COHORTS)
@@ -144,7 +153,9 @@ def test_a_simulated_cohort_is_stamped_and_gives_no_risk_in_words(study, cohort)
         == calculator.setting.simulated
     )
     assert (
-        ("teaching value" in notes[0]) == (evidence_of(calculator).stamp == "SIMULATED") == calculator.setting.simulated
+        ("teaching value" in notes[0])
+        == (evaluation_of(calculator).stamp == "SIMULATED")
+        == calculator.setting.simulated
     )
 
 

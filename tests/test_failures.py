@@ -74,7 +74,7 @@ def test_a_reader_that_leaves_early_gets_no_message():
     ],
     ids=repr,
 )
-@pytest.mark.parametrize("step", ["pandas.read_csv", "riskdesk.core.serving.lists.result_columns"])
+@pytest.mark.parametrize("step", ["pandas.read_csv", "riskdesk.core.scoring.lists.result_columns"])
 def test_running_out_of_memory_is_not_blamed_on_the_file(run, clinic, monkeypatch, step, error):
     Path("out.csv").write_text("old")
     monkeypatch.setattr(step, raising(error))

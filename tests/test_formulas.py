@@ -51,12 +51,6 @@ def test_worked_values(name, part):
         assert CHECKS[name, part](values_of(case))[0] == pytest.approx(expected, abs=case["tolerance"])
 
 
-@pytest.mark.parametrize("case", worked_values("framingham_hypertension"))
-def test_framingham_hypertension(case):
-    risk = established.framingham_hypertension(values_of(case), case["inputs"]["parents"], case["inputs"]["years"])
-    assert risk[0] == pytest.approx(case["expected"], abs=case["tolerance"])
-
-
 @pytest.mark.parametrize("case", worked_values("kdigo"))
 def test_kdigo(case):
     values = values_of(case)

@@ -43,8 +43,9 @@ def test_unclear_codes_are_asked_about(cells, codes):
 
 def test_a_percent_header_over_fractions_is_asked_about():
     table = pd.DataFrame({"died": [0, 1, 0, 1], "Risk (%)": [0.1, 0.8, 0.3, 0.6]})
-    with pytest.raises(api.RiskdeskError, match="--no-percent"):
+    with pytest.raises(api.RiskdeskError, match="from 0 to 100 or") as raised:
         api.evaluate(table, "died", "Risk (%)")
+    assert raised.value.remedies == (("percent", True), ("percent", False))
     assert api.evaluate(table, "died", "Risk (%)", percent=False) == api.evaluate(
         table.assign(**{"Risk (%)": [10, 80, 30, 60]}), "died", "Risk (%)"
     )
@@ -52,8 +53,9 @@ def test_a_percent_header_over_fractions_is_asked_about():
 
 def test_grades_that_stop_at_one_are_not_taken_for_events():
     table = api.template("sarcopenia-severity", example=True).assign(grade=[0, 1, 1])
-    with pytest.raises(api.RiskdeskError, match="--event 1"):
+    with pytest.raises(api.RiskdeskError, match="could be the grade") as raised:
         api.validate("sarcopenia-severity", table, "grade")
+    assert raised.value.remedies == (("event", "1"),)
 
 
 def test_none_is_unknown():

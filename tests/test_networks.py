@@ -32,7 +32,10 @@ def test_amformer_clearly_beats_logistic_regression_on_a_product():
     assert roc_auc_score(y, network.predict_proba(x)[:, 1]) > roc_auc_score(y, plain.predict_proba(x)[:, 1]) + 0.08
 
 
-@pytest.mark.parametrize("learner, setting", [(learners.AMFORMER, {"size": "small"}), (learners.TABNET, {})])
+@pytest.mark.parametrize(
+    "learner, setting",
+    [(learners.AMFORMER, {"size": "small"}), (learners.TABNET, {"patience": 30, "learning_rate": 0.001, "steps": 3})],
+)
 def test_a_patient_scores_the_same_alone_in_a_batch_and_through_onnx(learner, setting):
     network, x = fitted(learner, 600, epochs=3, **setting), toy(700, seed=1)[0]
     x[0, :5] = 40  # an outlier must not move anyone else

@@ -1,5 +1,6 @@
 """Every page, tab and view runs, without a browser."""
 
+import re
 import shutil
 
 import pytest
@@ -7,7 +8,12 @@ from streamlit.testing.v1 import AppTest
 
 from riskdesk.core import api
 from riskdesk.core.bundle import store
-from riskdesk.core.scoring.case import Case
+from riskdesk.core.exhibits.evidence.drivers import DriverFigures, groups_of
+from riskdesk.core.render.figures import plotly_figure
+from riskdesk.core.render.markup import body_html, heading_html
+from riskdesk.core.scoring.case import Case, Threshold
+from riskdesk.core.scoring.evaluations import evaluation_of, roles_of
+from riskdesk.dashboard.sections.performance import slices_of, study_views
 from riskdesk.dashboard.visit import Visit
 from tests.support import ARMS, ROOT, STUDIES, example
 
@@ -47,6 +53,40 @@ def test_every_view_of_every_arm(study, cohort, arm):
             shown = text(opened(study, case, **{f"tabs-{study}": tab} | ({key: view} if key else {})))
             assert "rd-error" not in shown and "nan" not in shown.split(), (tab, view)
             assert "rd-title" in shown or "fixed in advance" in shown, (tab, view)
+
+
+@pytest.mark.parametrize("study, cohort, arm", ARMS)
+def test_every_people_rows_and_view_of_every_arm_draws(study, cohort, arm):
+    usual = api.model(study, cohort, arm)
+    for level in usual.record.levels[1:]:
+        calculator = api.model(study, cohort, arm, level=level)
+        views = study_views(calculator, Threshold(), Threshold().for_model(calculator))
+        drawn = [
+            exhibit
+            for role in roles_of(calculator)
+            for people in slices_of(evaluation_of(calculator, role)).values()
+            for view in views.values()
+            for exhibit in view(people)
+        ]
+        for figures in (DriverFigures(calculator, group) for group in groups_of(calculator)):
+            drawn += [figures.beeswarm(), figures.importance(beside=figures.reference)]
+            drawn += map(figures.dependence, figures.variables)
+        for exhibit in filter(None, drawn):
+            words = f"{heading_html(exhibit)} {body_html(exhibit)}"
+            assert not re.search(r"\bnan\b", words), (exhibit.key, exhibit.source)
+            assert exhibit.chart is None or plotly_figure(exhibit)["data"]
+
+
+def test_people_whom_no_established_score_applies_to_have_their_performance():
+    app = opened("ckm-cvd", Case("ckm-cvd"), **{"tabs-ckm-cvd": "Performance"})
+    assert "PREVENT" in text(app)
+    ran(next(box for box in app.selectbox if box.label == "People").select("Age: 80 or more"))
+    assert "Age: 80 or more" in text(app) and "has an AUC of" in text(app) and "PREVENT" not in text(app)
+
+
+@pytest.mark.parametrize("study", ["ckm-cvd", "sarcopenia-cvd", "sarcopenia-severity"])
+def test_each_nhanes_page_says_that_it_is_unweighted_and_capped(study):
+    assert "Survey weights are not used, and age is capped at 85" in text(opened(study, Case(study)))
 
 
 @pytest.mark.parametrize("study", STUDIES)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from riskdesk.core.clinical import sarcopenia
+from riskdesk.core.model.equation import Equation
 from riskdesk.core.studies.ckm_cvd import staging
 from tests.support import patient, worked_values
 
@@ -34,7 +35,9 @@ def test_ckm_worked_values(case):
     risks = {"aha": given.pop("prevent", None), "p1": given.pop("framingham", None)}
     for name, rule in (("aha", staging.AHA_RULE), ("p1", staging.PAPER_RULE)):
         if risks[name]:
-            rule = replace(rule, score=replace(rule.score, formula=lambda values, risk=risks[name]: np.array([risk])))
+            rule = replace(
+                rule, score=replace(rule.score, equation=Equation({"age": 0}, {"risk": f"{risks[name]} + 0 * age"}))
+            )
         assert rule.verdict(patient(**NORMAL | given)).answer == f"stage {case['expected'][name]}"
 
 

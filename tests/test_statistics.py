@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
-from riskdesk.core.stats import bootstrap, calibration, classes, discrimination, groups, thresholds
+from riskdesk.core.stats import bootstrap, calibration, classes, discrimination, thresholds
 from riskdesk.core.stats.intervals import likelihood_ratio, wilson
 from riskdesk.core.stats.logistic import expit, fit_logistic, logit
 from riskdesk.core.stats.summary import summarise
@@ -142,11 +142,3 @@ def test_level_metrics_match_scikit_learn():
     found = classes.class_metrics(truth, probabilities)
     assert {key: found[key] for key in expected} == pytest.approx(expected)
     assert classes.by_level(classes.at_or_above(probabilities)) == pytest.approx(probabilities)
-
-
-@given(st.lists(st.integers(0, 30), min_size=5, max_size=80))
-def test_no_bin_has_under_five_people(numbers):
-    values = np.array(numbers, float)
-    binned = groups.bin_means(values)
-    assert np.unique(binned, return_counts=True)[1].min() >= 5
-    assert binned.sum() == pytest.approx(values.sum())

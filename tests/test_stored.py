@@ -1,17 +1,23 @@
 """What users have stored must open in every release. Never regenerate the files in fixtures/format-1."""
 
+import hashlib
 import json
+import os
 import shutil
 
+import joblib
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from riskdesk.core import api
 from riskdesk.core.errors import BundleError, InputError
 from riskdesk.core.exhibits.paper.talk import Talk
 from riskdesk.core.render.deck import deck_bytes
 from riskdesk.core.scoring.case import Case
-from riskdesk.core.scoring.result import Result
+from riskdesk.core.scoring.evaluations import evaluation_of
+from riskdesk.core.scoring.result import PatientResult
 from riskdesk.core.studies import appraisal_of
 from tests.support import FIXTURES
 
@@ -30,6 +36,55 @@ def test_a_format_1_bundle_scores_and_explains_as_it_did(model):
     assert [scored["risk"][0], scored["shap_age"][0]] == pytest.approx(EXPECTED["risks"][model], abs=1e-5)
 
 
+def test_a_format_1_bundles_evidence_is_that_of_its_own_rows():
+    folder = FROZEN / "bundles" / "sarcopenia-severity" / "frozen"
+    table, people = (pd.read_parquet(next(folder.glob(f"{name}.*"))) for name in ("predictions", "people"))
+    for (model, role), rows in table.merge(people).groupby(["model", "role"], observed=True):
+        for cut, level in enumerate(("possible", "sarcopenia", "severe"), 1):
+            evaluation = evaluation_of(frozen(model=model, level=level), role)
+            for found, part in ((evaluation, rows), (evaluation.subgroups["Sex: male"], rows[rows["sex"] == 1])):
+                expected = roc_auc_score(part["truth"] >= cut, part[f"risk_{cut}"])
+                assert (len(found.truth), found.statistics.auc.value) == pytest.approx((len(part), expected))
+
+
+@pytest.fixture(scope="module")
+def upgraded(tmp_path_factory):
+    folder = shutil.copytree(FROZEN / "bundles", tmp_path_factory.mktemp("upgraded") / "bundles")
+    api.upgrade(folder)
+    return folder
+
+
+def test_an_upgraded_bundle_keeps_its_risks_and_its_recalibration_but_not_its_rows(upgraded, run):
+    assert {path.suffix for path in upgraded.glob("*/*/*")} == {".json", ".zip"}
+    patient = pd.DataFrame([EXPECTED["patient"]])
+    for model, (risk, _) in EXPECTED["risks"].items():
+        assert api.score(frozen(upgraded, model=model), patient)["risk"][0] == pytest.approx(risk, abs=1e-5)
+    assert frozen(upgraded, recalibration=FROZEN / "recalibration.json").shift
+    old, new = frozen().fitted.encoder.clamp, frozen(upgraded).fitted.encoder.clamp
+    assert (new[0] <= old[0]).all() and (new[1] >= old[1]).all() and (new == new.round(1)).all()
+    code, _, said = run("upgrade", upgraded)
+    assert code == 0 and "Already up to date" in said
+
+
+class MakesAFolder:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)
+
+
+@pytest.mark.parametrize("wrapped", [lambda item: item, lambda item: np.array([item], dtype=object)])
+def test_a_format_1_model_file_runs_no_code(tmp_path, wrapped):
+    folder = shutil.copytree(FROZEN / "bundles", tmp_path / "bundles") / "sarcopenia-severity" / "frozen"
+    joblib.dump({"mlp": wrapped(MakesAFolder(tmp_path / "ran"))}, path := next(folder.glob("models-*")), compress=3)
+    entry = [path.name, hashlib.sha256(path.read_bytes()).hexdigest()]
+    edit(folder / "manifest.json", lambda fields: fields["files"].update({"models-screening": entry}))
+    with pytest.raises(BundleError, match="no part of a Riskdesk model|other than numbers"):
+        api.score(frozen(tmp_path / "bundles"), pd.DataFrame([EXPECTED["patient"]]))
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_format_1_bundle_still_makes_a_talk():
     assert deck_bytes(Talk(frozen(), appraisal_of(frozen().study), 0.2)).startswith(b"PK")
 
@@ -37,8 +92,10 @@ def test_a_format_1_bundle_still_makes_a_talk():
 def test_a_format_1_case_and_recalibration_open_whole():
     case = Case.from_json((FROZEN / "case.json").read_bytes())
     calculator = case.recalibrated(frozen(arm=case.arm, model=case.model, level=case.level))
-    assert Result(calculator, case.entries).risk == pytest.approx(EXPECTED["recalibrated"], abs=1e-6)
-    assert json.loads(case.to_json()) == json.loads((FROZEN / "case.json").read_bytes())
+    assert PatientResult(calculator, case.entries).risk == pytest.approx(EXPECTED["recalibrated"], abs=1e-6)
+    old = json.loads((FROZEN / "case.json").read_bytes())
+    old["threshold"] |= {"sensitivity": None, "prevalence": None}
+    assert json.loads(case.to_json()) == old | {"format": 2}
     assert frozen(recalibration=FROZEN / "recalibration.json").shift == calculator.shift
 
 
@@ -54,17 +111,18 @@ def wrong_canary(fields):
 
 
 DAMAGE = {
-    "in format 2": lambda folder: edit(folder / "manifest.json", lambda fields: fields.update(format=2)),
+    "in format 3": lambda folder: edit(folder / "manifest.json", lambda fields: fields.update(format=3)),
     "manifest.json is damaged": lambda folder: (folder / "manifest.json").write_text("{"),
     "file is missing": lambda folder: next(folder.glob("models-*")).unlink(),
-    "joblib is damaged": lambda folder: next(folder.glob("models-*")).write_bytes(b"junk"),
+    "(joblib|zip) is damaged": lambda folder: next(folder.glob("models-*")).write_bytes(b"junk"),
     "no longer gives the risks": lambda folder: edit(folder / "manifest.json", wrong_canary),
 }
 
 
 @pytest.mark.parametrize("reason", DAMAGE)
-def test_a_damaged_bundle_gives_no_number(tmp_path, reason):
-    shutil.copytree(FROZEN / "bundles", tmp_path / "bundles")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_damaged_bundle_gives_no_number(tmp_path, upgraded, reason, version):
+    shutil.copytree(upgraded if version == 2 else FROZEN / "bundles", tmp_path / "bundles")
     DAMAGE[reason](tmp_path / "bundles" / "sarcopenia-severity" / "frozen")
     with pytest.raises(BundleError, match=reason):
         api.score(frozen(tmp_path / "bundles"), pd.DataFrame([EXPECTED["patient"]]))
@@ -73,7 +131,7 @@ def test_a_damaged_bundle_gives_no_number(tmp_path, reason):
 @pytest.mark.parametrize(
     "change, reason",
     [
-        ({"format": 2}, "Upgrade"),
+        ({"format": 3}, "Upgrade"),
         ({"riskdesk": "recalibration"}, "not a Riskdesk case"),
         ({"entries": {"age": [70, "years"]}}, "damaged"),
         ({"entries": {"age": ["70", "kg"]}}, "damaged"),

@@ -34,7 +34,7 @@ WAYS_IN = {
         "import onnxruntime"
     ),
     # All that a worker on another machine does is to unpickle its job.
-    "worker": "import pickle; pickle.loads(b'criskdesk.core.modelling.scorers\\nGraph\\n.'); import onnxruntime",
+    "worker": "import pickle; pickle.loads(b'criskdesk.core.model.scorers\\nGraph\\n.'); import onnxruntime",
     "tests": f"import sys; sys.path.append({str(ROOT)!r}); import tests.conftest, onnxruntime",
 }
 

@@ -8,11 +8,11 @@ from scipy.special import expit, logit
 
 from riskdesk.core import api
 from riskdesk.core.errors import InputError
-from riskdesk.core.evidence.evaluation import evidence_of
 from riskdesk.core.exhibits.paper.appraisal import CHECKLIST
 from riskdesk.core.exhibits.paper.talk import Talk
 from riskdesk.core.exhibits.saved_table import saved_table
 from riskdesk.core.scoring.case import Case, Threshold
+from riskdesk.core.scoring.evaluations import evaluation_of
 from riskdesk.core.scoring.in_use import original_threshold
 from riskdesk.core.studies import appraisal_of
 from tests.support import STUDIES, invented_clinic
@@ -39,7 +39,7 @@ def slides(calculator, threshold=0.15, **options):
 @pytest.mark.parametrize("target", [0.5, 0.9, 1])
 def test_a_target_sensitivity_is_met_out_of_fold_with_the_fewest_false_alarms(study, target):
     calculator = api.model(study)
-    folds, threshold = evidence_of(calculator, "folds"), Threshold(sensitivity=target).for_model(calculator)
+    folds, threshold = evaluation_of(calculator, "folds"), Threshold(sensitivity=target).for_model(calculator)
     cases, others = folds.risk[folds.truth], folds.risk[~folds.truth]
     meeting = [step / 1000 for step in range(1001) if (cases >= step / 1000).mean() >= target]
     assert threshold in meeting and (others >= threshold).sum() == (others >= max(meeting)).sum()
@@ -84,7 +84,7 @@ def test_a_saved_prevalence_and_target_reach_the_export(run, tmp_path):
     (tmp_path / "case.json").write_bytes(case.to_json())
     assert run("export", "ckm-cvd", "-o", tmp_path / "talk.html", "--case", tmp_path / "case.json")[0] == 0
     report, threshold = (tmp_path / "talk.html").read_text(encoding="utf-8"), case.threshold.for_model(CKM)
-    held_out = evidence_of(CKM)
+    held_out = evaluation_of(CKM)
     flagged = held_out.risk >= threshold
     found, alarms = 300 * flagged[held_out.truth].mean(), 700 * flagged[~held_out.truth].mean()
     assert f"{round(found) + round(alarms)}, {round(found)}, {300 - round(found)}</td>" in report

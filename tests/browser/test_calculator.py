@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from riskdesk.core import api
 from riskdesk.core.exhibits.wording import risk_text
+from riskdesk.core.scoring.evaluations import evaluation_of
 from tests.browser.serving import choose, free_port, open_tab, running, settle
 from tests.support import COHORTS, ROOT, STUDIES, every_model, example
 
@@ -181,8 +182,10 @@ def test_second_cohorts(visit, study, cohort):
     choose(page, "Cohort", calculator.setting.label)
     shows(page, example(calculator).risk)
     open_tab(page, "Performance")
+    figures = 2 + len(evaluation_of(calculator).beside_scores)
+    expect(page.locator(".js-plotly-plot")).to_have_count(figures)
     expect(page.locator(".js-plotly-plot .annotation-text")).to_have_text(
-        ["SIMULATED"] * 2 * calculator.setting.simulated
+        ["SIMULATED"] * figures * calculator.setting.simulated
     )
 
 

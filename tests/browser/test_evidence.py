@@ -9,7 +9,7 @@ from riskdesk.core import api
 from tests.browser.serving import choose, open_tab, settle
 
 pytestmark = pytest.mark.browser
-HELD_OUT = api.model("ckm-cvd").bundle.table("predictions", "extended").query("role == 'test' and model == 'logistic'")
+GROUPS = api.model("ckm-cvd").bundle.results("extended", "nested", 1).tracks[api.model("ckm-cvd").model].groups
 
 
 def slot(page, name):
@@ -17,7 +17,7 @@ def slot(page, name):
 
 
 def flagged_at(threshold):
-    return f"{(HELD_OUT['risk_1'].astype(float) >= threshold).sum():,}"
+    return f"{sum(n for n, risk in zip(GROUPS.people, GROUPS.risk, strict=True) if risk >= threshold):,}"
 
 
 def type_into(page, label, text):
@@ -91,7 +91,7 @@ def test_a_figure_saves_as_png_svg_and_a_table(visit):
     page.wait_for_timeout(1000)  # the panel slides open
     choose(page, "A figure's camera button saves", "SVG")
     page.wait_for_timeout(500)
-    assert b"154 events" in saved(page, camera)
+    assert b"514 events" in saved(page, camera)
 
 
 def test_the_report_has_the_patient_only_on_request_and_draws_offline(visit, browser, tmp_path):
@@ -127,12 +127,12 @@ def test_presenting_by_keyboard_keeps_the_threshold_and_patient_live(visit):
             expect(page.get_by_text(f"{slide + 1} of ").first).to_be_visible()
 
     expect(page.get_by_text("Can routine measurements")).to_be_visible()
-    advance(8)
+    advance(9)
     page.get_by_role("slider", name="Threshold").fill("12")
     page.keyboard.press("ArrowRight")
     expect(slot(page, "threshold")).to_have_text("12.1%")
     expect(page.get_by_label("Threshold, %")).to_have_value("12.1")
     page.locator(".rd-explorer h2").first.click()
-    advance(10)
+    advance(11)
     page.get_by_role("button", name="Man of 67").click()
     expect(page.locator(".rd-meaning")).to_contain_text("threshold of 12.1%")

@@ -99,11 +99,11 @@ def test_people_and_rows_survive_another_tab(visit):
     choose(page, "Rows", "Training, out of fold")
     choose(page, "People", "Sex: female")
     open_tab(page, "Drivers")
-    choose(page, "People", "Training")
+    choose(page, "People", "Everyone, Sex: male")
     open_tab(page, "Performance")
     expect(page.locator(".js-plotly-plot").first).to_contain_text("(training, out of fold), Sex: female")
     open_tab(page, "Drivers")
-    expect(page.locator(".js-plotly-plot").first).to_contain_text("(training, as fitted)")
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("(Sex: male)")
 
 
 def test_published_proportions_are_asked_about_and_the_focus_survives_them(visit):

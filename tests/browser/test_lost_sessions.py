@@ -60,7 +60,7 @@ def test_a_lost_session_carries_on_with_what_was_typed_while_offline(visit, tmp_
         type_over(page, "Urine ACR", "310")
         expect(page.locator(".rd-risk")).to_be_hidden()
         expect(line).to_be_hidden()
-        until(lambda: not census.held("Visit", "Case", "Answer"))
+        until(lambda: not census.held("Visit", "Case", "PatientResult"))
         relay.mend()
         connected(page)
         shows(page, example(FOREST, age=81, uacr=310).risk)

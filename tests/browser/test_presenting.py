@@ -31,9 +31,9 @@ def test_the_mouse_a_clicker_and_escape(visit):
     page.keyboard.press("Escape")
     expect(threshold).not_to_be_focused()
     threshold.fill("12")
-    for key in ("PageDown",) * 5 + ("PageUp",):
+    for key in ("PageDown",) * 6 + ("PageUp",):
         page.keyboard.press(key)
-    at_slide(page, 7)
+    at_slide(page, 8)
     expect(page.get_by_role("heading", name="At 12%, net benefit")).to_be_visible()
     page.get_by_test_id("stExpandSidebarButton").click()
     choose(page, "Study", "New-onset hypertension")
