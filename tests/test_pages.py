@@ -1,5 +1,6 @@
 """Every page, tab and view runs, without a browser."""
 
+import json
 import re
 import shutil
 
@@ -15,7 +16,7 @@ from riskdesk.core.scoring.case import Case, Threshold
 from riskdesk.core.scoring.evaluations import evaluation_of, roles_of
 from riskdesk.dashboard.sections.performance import slices_of, study_views
 from riskdesk.dashboard.visit import Visit
-from tests.support import ARMS, ROOT, STUDIES, example
+from tests.support import ARMS, FIXTURES, ROOT, STUDIES, example
 
 
 def opened(page, case=None, **state):
@@ -103,6 +104,15 @@ def test_the_journal_club_and_every_slide(study):
         slide = app.session_state["visit"].slide
         ran(next(button for button in app.button if button.label == "Next").click())
         assert app.session_state["visit"].slide == slide + 1
+
+
+def test_a_case_keeps_a_recalibration_of_a_retrained_model_and_the_page_says_why_it_is_not_in_use():
+    fit = json.loads((FIXTURES / "format-1" / "recalibration.json").read_bytes())
+    fields = json.loads((FIXTURES / "format-1" / "case.json").read_bytes()) | {"cohort": "nhanes"}
+    fields["recalibration"]["cohort"] = "nhanes"
+    case = Case.from_json(json.dumps(fields).encode())
+    assert "not in use. The model has been retrained" in text(opened("sarcopenia-severity", case))
+    assert Case.from_json(case.to_json()).recalibration.intercept == fit["intercept"]
 
 
 def test_a_broken_bundle_spoils_only_its_own_page(tmp_path, monkeypatch):

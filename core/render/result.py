@@ -169,7 +169,7 @@ def _facts(answer: PatientResult, pinned: PatientResult | None) -> list[tuple[st
     if not answer.calculator.shift:
         near = answer.observed
         observed = near and (
-            f"{with_interval(near.rate, 1, as_percent=True)}: {near.events} events in {near.n} people "
+            f"{with_interval(near.rate, 1, as_percent=True)}: {near.events:,} events in {near.n:,} people "
             f"predicted about {risk_text(near.predicted)}"
         )
         facts.append(("Observed in unseen patients", observed or "too few to check this prediction"))

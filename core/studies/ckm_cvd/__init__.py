@@ -159,7 +159,8 @@ STUDY = Study(
         "near 34 mg/g, so the extended set takes logarithms, clamps only the extremes and tunes on log loss.",
         "Urine creatinine from before 2007 is corrected to the later assay, as the NHANES codebook directs.",
         "In the extended set, logistic regression may not reverse the known direction of age, systolic BP, eGFR, "
-        "albuminuria, smoking or diabetes.",
+        "albuminuria, smoking or diabetes. Its penalty can leave a weak predictor with no weight: on NHANES, diabetes "
+        "adds little once albuminuria and eGFR are known.",
         "Class weights inflate a model's output, so every model is recalibrated on out-of-fold predictions.",
         "The paper does not say how it combined Boruta with recursive elimination. Here a variable must survive "
         "both, and elimination ranks by standardised logistic coefficients.",
