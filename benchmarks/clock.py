@@ -6,6 +6,8 @@ from statistics import median
 
 from playwright.sync_api import Browser, Locator, Page
 
+# The form or the threshold explorer. The components that only store or deliver draw nothing.
+DRAWN = ".rd-root:not(:empty)"
 _ARM = """(root, [selector, eventName]) => {
   const read = () => [...root.querySelectorAll(selector)].map((part) => part.outerHTML).join("");
   const before = read();

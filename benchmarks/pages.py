@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from benchmarks.clock import median_of, new_page, timed, typing
+from benchmarks.clock import DRAWN, median_of, new_page, timed, typing
 from riskdesk.core import api
 from tests.browser.serving import choose, dashboard, open_tab, settle
 
@@ -79,7 +79,7 @@ def one_study(browser: Browser) -> dict[str, float]:
                 continue
             page.wait_for_timeout(1000)
             first = partial(page.get_by_role("button", name="Man of 67").click)
-            found["first_risk"] = timed(page.locator(".rd-root"), ".rd-risk", "click", first)
+            found["first_risk"] = timed(page.locator(DRAWN), ".rd-risk", "click", first)
             found |= {f"first_tab {name}": _tab_change(page, name) for name in TABS}
             open_tab(page, "Threshold")
             found |= {"threshold_numbers": drag(page, "[data-slot=flagged]"), "threshold_marker": drag(page, ".rd-dot")}
