@@ -57,9 +57,7 @@ def ablation(arm: FittedArm) -> Tables:
 
 
 def _flagged(arm: FittedArm, model: str) -> Array:
-    return np.concatenate(
-        [one.predictions.risks[model][:, 0] >= one.thresholds[model][1][YOUDEN.key] for one in arm.papers_judgements]
-    )
+    return np.concatenate([one.flagged(model, 1, YOUDEN.key) for one in arm.papers_judgements])
 
 
 def odds_ratios(arm: FittedArm) -> Tables:

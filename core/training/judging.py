@@ -54,6 +54,9 @@ class Judgement:
     # The stack without each of its members in turn, by the members that remain.
     ablated: Predictions
 
+    def flagged(self, model: str, cut: int, rule: str) -> Array:
+        return self.predictions.risks[model][:, cut - 1] >= self.thresholds[model][cut][rule]
+
 
 def out_of_fold(training: People, fits: Mapping[str, Fit]) -> Predictions:
     return training.predictions({key: fit.out_of_fold for key, fit in fits.items()})

@@ -103,9 +103,7 @@ def _rules_in_folds(arm: FittedArm) -> Iterator[RuleInFolds]:
         for cut, rules in by_cut.items():
             truth = np.concatenate([one.predictions.levels >= cut for one in nested])
             for rule in rules:
-                flagged = np.concatenate(
-                    [one.predictions.risks[model][:, cut - 1] >= one.thresholds[model][cut][rule] for one in nested]
-                )
+                flagged = np.concatenate([one.flagged(model, cut, rule) for one in nested])
                 yield RuleInFolds(model, cut, rule, flagged[truth].mean(), 1 - flagged[~truth].mean())
 
 

@@ -77,10 +77,4 @@ def choose_model() -> Calculator:
                 record.levels[-1]: record.levels[-1]
             }
             select("Risk of", levels, record.levels[calculator.cut], partial(setattr, case, "level"))
-    try:
-        return case.recalibrated(calculator)
-    except InputError as error:
-        # The server can be restarted with retrained models while the tab stays open.
-        say(f"{error} It is no longer in use.", "warning")
-        case.recalibration = None
-        return calculator
+    return case.recalibrated(calculator)
