@@ -1,5 +1,8 @@
 """The engine, on simulated cohorts at quick effort."""
 
+import os
+import subprocess
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -26,6 +29,22 @@ def test_results_do_not_depend_on_the_number_of_workers(tmp_path):
     with joblib.parallel_config(n_jobs=2):
         together = train(tmp_path / "b" / "own", "ckm-cvd")
     assert alone.manifest == together.manifest
+
+
+def test_a_converted_model_does_not_depend_on_the_order_of_pythons_sets():
+    script = (
+        "import hashlib, numpy as np\n"
+        "from sklearn.neural_network import MLPClassifier\n"
+        "from riskdesk.core.training.learners import MLP\n"
+        "fitted = MLPClassifier(2, random_state=0, max_iter=5).fit(np.eye(4, dtype='f'), [0, 1, 0, 1])\n"
+        "print(hashlib.sha256(MLP.serve(fitted).file).hexdigest())"
+    )
+    # About one seed in a hundred puts the converter's operator sets in another order, and 116 is one.
+    files = {
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in ("1", "116")
+    }
+    assert len(files) == 1
 
 
 def test_an_interrupted_run_leaves_the_old_bundle_and_then_resumes(tmp_path):

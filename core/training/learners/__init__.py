@@ -55,11 +55,17 @@ def _sized(context: Context, chosen: Hyperparameters) -> dict[str, Any]:
     return {**chosen, **trees, "random_state": context.seed}
 
 
+def _graph(model: Any) -> Graph:
+    """Converters list the operator sets in hash order, which would give one training two different files."""
+    model.opset_import.sort(key=lambda operators: operators.domain)
+    return Graph.of(model.SerializeToString())
+
+
 def _from_scikit_learn(fitted: Any) -> Graph:
     from skl2onnx import to_onnx
 
     example = np.zeros((1, fitted.n_features_in_), dtype=np.float32)
-    return Graph.of(to_onnx(fitted, example, options={"zipmap": False}).SerializeToString())
+    return _graph(to_onnx(fitted, example, options={"zipmap": False}))
 
 
 def _from_booster(converter: str, **options: Any) -> Callable[[Any], Graph]:
@@ -69,7 +75,7 @@ def _from_booster(converter: str, **options: Any) -> Callable[[Any], Graph]:
 
         inputs = [("x", FloatTensorType([None, fitted.n_features_in_]))]
         # Unnamed, the graph gets a random name, and the same training would give a different file.
-        return Graph.of(getattr(onnxmltools, converter)(fitted, "model", inputs, **options).SerializeToString())
+        return _graph(getattr(onnxmltools, converter)(fitted, "model", inputs, **options))
 
     return convert
 
