@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .bundle import store
-from .clinical.catalog import CATALOG
+from .clinical.catalog import CATALOG, in_catalog_order
 from .clinical.values import Values
 from .clinical.variable import plain
 from .errors import InputError, RiskdeskError
@@ -22,12 +22,12 @@ from .exercise.analysis import analyse
 from .exercise.trace import is_signal, read_trace
 from .exercise.verdict import peak_verdict
 from .files import check_output, write_whole
-from .intake.cohort import Cohort
 from .intake.form import entries_of
 from .intake.formats import as_text
 from .intake.headers import patient_glossary
 from .intake.matching import Answers, match_columns
 from .intake.outcomes import read_predictions
+from .intake.readings import Readings
 from .intake.table import Table, open_table
 from .scoring import lists, recalibration, validation
 from .scoring.calculator import Calculator
@@ -37,6 +37,7 @@ from .scoring.result import PatientResult
 from .stats.summary import summarise_counts
 from .stats.thresholds import Confusion
 from .studies import all_studies, appraisal_of, find_study, protocol_of
+from .studies.examples import EXAMPLES
 
 if TYPE_CHECKING:
     import shap
@@ -70,6 +71,7 @@ Event: TypeAlias = str | float | bool | None
 Say = Callable[[str], None]
 Progress = Callable[[str, int, int], None]
 NO_ANSWERS = Answers()
+ALL = "all"
 
 
 def _silent(message: str) -> None:
@@ -133,47 +135,66 @@ def _event_text(event: Event) -> str | None:
     return None if event is None else as_text(event)
 
 
+def _calculators(which: str | Calculator | Sequence[str | Calculator]) -> list[Calculator]:
+    several = studies() if which == ALL else which
+    return list(map(_calculator, [several] if isinstance(several, str | Calculator) else several))
+
+
 def _read(
-    calculator: Calculator, data: Data, answers: Answers, say: Say, outcome: str | None = None
-) -> tuple[Table, Cohort]:
+    calculators: Sequence[Calculator], data: Data, answers: Answers, say: Say, outcome: str | None = None
+) -> tuple[Table, Readings]:
     table = open_table(data, patient_glossary().knows, answers.sheet)
-    matches = match_columns(table, calculator.inputs, answers.without(outcome))
-    cohort = lists.read_list(calculator, table, matches)
+    matches = match_columns(table, lists.inputs_of(calculators), answers.without(outcome))
+    readings = lists.read_list(calculators, table, matches)
     say(lists.described(matches))
-    return table, cohort
+    return table, readings
 
 
 def template(study: str | Calculator, example: bool = False) -> pd.DataFrame:
-    """The columns to fill in; with `example`, holding invented patients."""
-    calculator = _calculator(study)
-    patients = list(calculator.study.examples.values()) if example else []
-    return pd.DataFrame(
-        [[patient.get(key) for key in calculator.fields] for patient in patients],
-        columns=calculator.fields,
-        dtype=object,
-    )
+    """The columns to fill in; with `example`, holding invented patients. The study may be "all"."""
+    calculators = _calculators(study)
+    fields = in_catalog_order(key for calculator in calculators for key in calculator.fields)
+    examples = EXAMPLES if study == ALL else calculators[0].study.examples
+    rows = [[patient.get(key) for key in fields] for patient in examples.values()] if example else []
+    return pd.DataFrame(rows, columns=fields, dtype=object)
 
 
 def score(
-    study: str | Calculator, data: Data, explain: bool = False, answers: Answers = NO_ANSWERS, say: Say = _silent
+    study: str | Calculator | Sequence[str | Calculator],
+    data: Data,
+    explain: bool = False,
+    answers: Answers = NO_ANSWERS,
+    say: Say = _silent,
 ) -> pd.DataFrame:
-    """Every row, in order, with its own columns and then `risk`, `status` and `notes`."""
-    calculator = _calculator(study)
-    table, cohort = _read(calculator, data, answers, say)
+    """Every row, in order, with its own columns and then `risk`, `status` and `notes`.
+
+    For "all", or a list of studies, each study's columns start with its key.
+    """
+    calculators = _calculators(study)
+    if not calculators or len({one.study for one in calculators}) < len(calculators):
+        raise InputError("Give each study to be scored once.")
+    table, readings = _read(calculators, data, answers, say)
+    if study != ALL and isinstance(study, str | Calculator):
+        results = lists.result_columns(calculators[0], readings.cohort(calculators[0].inputs), explain)
+    else:
+        results = lists.columns_for_each(calculators, readings, explain)
     original = data if isinstance(data, pd.DataFrame) else lists.as_written(table).reset_index(drop=True)
-    return lists.beside_input(original, lists.result_columns(calculator, cohort, explain))
+    return lists.beside_input(original, results)
 
 
 def explain(study: str | Calculator, data: Data, answers: Answers = NO_ANSWERS) -> "shap.Explanation":
-    """SHAP values of the calibrated risk, with inputs in their canonical units. A refused row is NaN."""
+    """SHAP values of the calibrated risk, with inputs in their canonical units. A refused row is NaN.
+
+    Where measurements can outrank the model, a last feature, "measured", holds what they add.
+    """
     import shap
 
     calculator = _calculator(study)
-    scores, keys = calculator.score(_read(calculator, data, answers, _silent)[1]), calculator.record.variables
-    baseline, values = lists.contributions(calculator, scores)
-    return shap.Explanation(
-        values, np.where(scores.scored, baseline, np.nan), scores.values.matrix(keys), feature_names=list(keys)
-    )
+    scores = calculator.score(_read([calculator], data, answers, _silent)[1].cohort(calculator.inputs))
+    baseline, each = lists.contributions(calculator, scores)
+    keys = [key for key in each if key != lists.MEASURED or calculator.measurements]
+    values = np.column_stack([each[key] for key in keys])
+    return shap.Explanation(values, baseline, scores.values.matrix(keys), feature_names=keys)
 
 
 def _share(value: float, name: str = "threshold") -> float:
@@ -210,9 +231,9 @@ def _validation(
     calculator: Calculator, data: Data, outcome: Column, event: Event, answers: Answers, say: Say
 ) -> Validation:
     outcome = str(outcome)
-    table, cohort = _read(calculator, data, answers, say, outcome)
+    table, readings = _read([calculator], data, answers, say, outcome)
     events = validation.event_rows(calculator, table, outcome, _event_text(event))
-    return validation.validate(calculator, cohort, events, outcome)
+    return validation.validate(calculator, readings.cohort(calculator.inputs), events, outcome)
 
 
 def validate(
@@ -262,7 +283,8 @@ def cpx(
     chosen = {signal: header for header, signal in (columns or {}).items()}
     test = analyse(read_trace(open_table(data, is_signal, sheet), weight, chosen), rest_seconds, end_seconds)
     verdict = peak_verdict(Values({key: value for key, value in test.patient_values().items() if value is not None}))
-    return test.summary() | {"notes": [*test.notes, f"{verdict.rule}: {verdict.answer}.", *verdict.caveats]}
+    steps = (f"{step.advice} ({step.source})" for step in verdict.next_steps)
+    return test.summary() | {"notes": [*test.notes, f"{verdict.rule}: {verdict.answer}.", *verdict.caveats, *steps]}
 
 
 def export(
@@ -283,7 +305,8 @@ def export(
     calculator, path = _calculator(study), Path(path)
     check_output(path, FORMATS)
     threshold = Threshold().for_model(calculator) if threshold is None else _share(threshold)
-    answer = PatientResult(calculator, entries_of(patient)) if isinstance(patient, Mapping) else patient
+    # Nobody is there to ask about a doubtful value, so it is scored as given, with its warning.
+    answer = PatientResult(calculator, entries_of(patient, "confirmed")) if isinstance(patient, Mapping) else patient
     prevalence = None if prevalence is None else _share(prevalence, "prevalence")
     talk = Talk(calculator, appraisal_of(calculator.study), threshold, answer, notes or {}, prevalence)
     write_whole(path, FORMATS[path.suffix.lower()](talk))

@@ -1,7 +1,9 @@
 """The description of a study: what it answers, for whom, and what it is compared with. Cheap to import."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from .clinical.logic import Verdict, at_least
 from .clinical.values import Array, Values
 from .clinical.variable import number_text
 from .evidence.results import Contender
+from .intake.notes import Note
 from .model.established import RiskScore
 from .stats.thresholds import BEST_MCC, SENSITIVE, YOUDEN, ThresholdRule
 
@@ -24,8 +27,8 @@ class Requirement:
     otherwise: str
     # What the notes say when it is unknown, and so assumed.
     assumed: str | None = None
-    # False for a guard that only says that no model is needed: such people still count in training and validation.
-    defines_cohort: bool = True
+    # It picks out an uncommon group. It is assumed only for a user who chose this study, not when all are run.
+    uncommon: bool = False
 
 
 def aged_at_least(years: int) -> Requirement:
@@ -50,6 +53,8 @@ class Setting:
     assumptions: tuple[str, ...] = ()
     # What every page must say about the data.
     caveat: str = ""
+    # For the patient's own sheet, to follow "about 7 of them".
+    plainly: str = ""
 
     @property
     def cautions(self) -> str:
@@ -104,6 +109,38 @@ class Subgroup:
         return cls(key, CATALOG[key].label, levels, lambda values: np.digitize(values[key], edges) + 0 * values[key])
 
 
+class Basis(StrEnum):
+    """What an answer rests on."""
+
+    MODEL = "model"
+    MEASURED = "measured"
+    PARTLY_MEASURED = "partly measured"
+    RECONSTRUCTED = "reconstructed"
+
+
+class Revision(NamedTuple):
+    """What measurements make of a model's probabilities. Both arrays are by patient and level."""
+
+    possible: Array
+    # NaN for a patient whose measurements add nothing.
+    probabilities: Array
+    basis: Basis
+    # About the patients who have probabilities.
+    note: Note
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """Measurements that outrank any model of the outcome."""
+
+    # Takes the patients, the model's variables, and its probabilities, which are NaN where it gave none.
+    revise: Callable[[Values, Collection[str], Array], Revision]
+    # For each, a low and a high result: what measuring it could do to the answer.
+    probes: Mapping[str, tuple[float, float]]
+    # False if a model that a user trained may predict something else, such as the same outcome years later.
+    for_own_models: bool = True
+
+
 @dataclass(frozen=True)
 class Rule:
     """A clinical rule that is applied beside the model."""
@@ -113,10 +150,7 @@ class Rule:
     verdicts: Callable[[Values], tuple[Verdict, ...]]
     # For a list of patients: text columns to add.
     columns: Callable[[Values], Mapping[str, Array]] = lambda values: {}
-    # Where the rule defines the outcome: the level that it settles, or NaN.
-    level: Callable[[Values], Array] | None = None
-    # Show the answer above the model's, and its inputs with the model's own.
-    leads: bool = False
+    measurements: Measurements | None = None
     # Key of the subgroup whose observed event rates belong beside the answer.
     subgroup: str | None = None
 

@@ -6,7 +6,7 @@ from riskdesk.core.exhibits.wording import PURPOSE, training_size
 from riskdesk.core.render.markup import tag
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.studies import all_studies
-from riskdesk.dashboard.frame import frame, heading, page_of
+from riskdesk.dashboard.frame import PATIENT_PAGE, frame, heading, page_of
 from riskdesk.dashboard.widgets import errors_shown
 
 frame("Overview")
@@ -25,6 +25,9 @@ heading(
         "rd-caption",
     ),
 )
+with st.container(border=True):
+    st.page_link(PATIENT_PAGE, label="**Patient** →")
+    st.html(tag("p", "Type a patient once, and see what each of the studies below says.", "rd-lead"))
 for study in all_studies().values():
     with st.container(border=True), errors_shown():
         st.page_link(page_of(study), label=f"**{study.title}** →")

@@ -17,6 +17,7 @@ from riskdesk.dashboard.visit import current
 # The server would spool any upload over 1 MB to a temporary file. Patients' files must stay in memory.
 MultiPartParser.spool_max_size = 2**40
 
+PATIENT_PAGE = "pages/patient.py"
 _TOOLS = {
     "your_data": "Your own patients",
     "any_model": "Evaluate any model",
@@ -59,6 +60,7 @@ def frame(title: str, projector: bool = False) -> None:
     _errors()
     with st.sidebar, st.container(key="menu", gap=None):
         st.page_link("app.py", label="**Riskdesk**")
+        st.page_link(PATIENT_PAGE, label="Patient")
         for study in all_studies().values():
             st.page_link(page_of(study), label=study.title)
         for page, label in _TOOLS.items():

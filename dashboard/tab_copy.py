@@ -2,22 +2,24 @@
 
 from typing import Any
 
+import msgspec
+
+from riskdesk.core.clinical.units import Units
 from riskdesk.core.errors import InputError
 from riskdesk.core.scoring.case import Case
 from riskdesk.core.studies import all_studies
 from riskdesk.dashboard.visit import Visit
 
-_PLAIN = ("study", "si", "grouped", "export_patient", "image_format", "slide", "uploaded", "generation")
-_CASES = ("cases", "stand_ins")
+_PLAIN = ("study", "grouped", "from_peers", "export_patient", "image_format", "slide", "uploaded", "generation")
 
 
 def copy_of(visit: Visit) -> dict[str, Any]:
     """The tab keeps this in memory. Only `lasting`, which holds no patient's value, goes to its storage."""
     visit.revision += 1
-    notes = {study: case.notes for study, case in visit.cases.items() if any(case.notes.values())}
+    notes = {study: one.notes for study, one in visit.case.studies.items() if any(one.notes.values())}
     return (
         {name: getattr(visit, name) for name in (*_PLAIN, "identity", "revision", "notes_restored")}
-        | {name: [case.to_json().decode() for case in getattr(visit, name).values()] for name in _CASES}
+        | {"work": msgspec.json.encode((visit.case, visit.stand_ins, visit.units)).decode()}
         | {"lasting": {"study": visit.study, "notes": notes}}
     )
 
@@ -34,12 +36,12 @@ def _restore_copy(visit: Visit, copy: dict[str, Any]) -> None:
     # Even if the rest fails, or the tab would go on offering it.
     visit.identity, visit.revision, visit.notes_restored = copy["identity"], copy["revision"], copy["notes_restored"]
     try:
-        cases = {name: [Case.from_json(text.encode()) for text in copy[name]] for name in _CASES}
-    except InputError as error:
-        visit.errors.append(f"The server lost this visit, and it could not be restored. {error}")
+        visit.case, visit.stand_ins, visit.units = msgspec.json.decode(
+            copy["work"], type=tuple[Case, dict[str, Case], Units]
+        )
+    except (InputError, msgspec.DecodeError):
+        visit.errors.append("The server lost this visit, and it could not be restored.")
         return
-    for name in _CASES:
-        setattr(visit, name, {case.study: case for case in cases[name]})
     for name in _PLAIN:
         setattr(visit, name, copy[name])
 
@@ -49,5 +51,5 @@ def _restore_notes(visit: Visit, lasting: dict[str, Any]) -> None:
     if lasting["study"] in all_studies():
         visit.turn_to(lasting["study"])
     for study in lasting["notes"].keys() & all_studies().keys():
-        case = visit.case(study)
-        case.notes = {topic: str(text) for topic, text in lasting["notes"][study].items()} | case.notes
+        choices = visit.choices(study)
+        choices.notes = {topic: str(text) for topic, text in lasting["notes"][study].items()} | choices.notes

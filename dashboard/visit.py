@@ -1,14 +1,14 @@
 """One visitor's state. It lives in their session and their tab alone: never in a shared cache, a URL or a log."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from secrets import token_hex
 from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
-from riskdesk.core.intake.form import Entry
-from riskdesk.core.scoring.case import Case
+from riskdesk.core.clinical.units import Units
+from riskdesk.core.scoring.case import Case, Choices
 from riskdesk.core.studies import all_studies
 
 T = TypeVar("T")
@@ -26,9 +26,10 @@ class Parcel(NamedTuple):
 class Visit:
     # The study last looked at, which the pages for data, appraisal and presenting follow.
     study: str = field(default_factory=lambda: next(iter(all_studies())))
-    cases: dict[str, Case] = field(default_factory=dict)
-    si: bool = False
+    case: Case = field(default_factory=Case)
+    units: Units = field(default_factory=lambda: Units.of_locale(st.context.locale))
     grouped: bool = False
+    from_peers: bool = False
     export_patient: bool = False
     image_format: str = "png"
     slide: int = 0
@@ -53,15 +54,15 @@ class Visit:
     parcels: dict[str, Parcel] = field(default_factory=dict)
     _kept: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
-    def case(self, study: str | None = None) -> Case:
-        return self.cases.setdefault(study or self.study, Case(study or self.study))
+    def choices(self, study: str | None = None) -> Choices:
+        return self.case.choices(study or self.study)
 
     def turn_to(self, study: str) -> None:
         if study != self.study:
             self.study, self.slide = study, 0
 
-    def replace_patient(self, case: Case, entries: Mapping[str, Entry]) -> None:
-        case.entries = dict(entries)
+    def redraw_form(self) -> None:
+        """After a patient has been changed by anything but the form."""
         self.generation = token_hex()
 
     def keep(self, name: str, inputs: Hashable, compute: Callable[[], T]) -> T:

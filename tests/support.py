@@ -16,6 +16,8 @@ from riskdesk.core.cohorts.sources import Sources
 from riskdesk.core.intake.cohort import checked
 from riskdesk.core.intake.form import entries_of
 from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.case import Case, Choices
+from riskdesk.core.scoring.patient import Patient
 from riskdesk.core.scoring.result import PatientResult
 from riskdesk.core.studies import all_studies, protocol_of
 
@@ -60,9 +62,13 @@ def example(calculator, number=0, **changes):
     return PatientResult(calculator, entries_of({**list(calculator.study.examples.values())[number], **changes}))
 
 
+def case_of(study, entries=(), **choices):
+    return Case(Patient(dict(entries)), studies={study: Choices(**choices)})
+
+
 def scored_examples(calculator):
     answers = (example(calculator, number) for number in range(len(calculator.study.examples)))
-    return [answer for answer in answers if answer.risk is not None]
+    return [answer for answer in answers if answer.model_risk is not None]
 
 
 def all_bars():

@@ -1,13 +1,18 @@
 """The calculators' guards, and whether their answers make clinical sense."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from riskdesk.core import api
 from riskdesk.core.clinical.catalog import CATALOG
+from riskdesk.core.clinical.units import Units
+from riskdesk.core.exhibits.patient.statements import against_threshold, note_line
 from riskdesk.core.exhibits.wording import risk_text
 from riskdesk.core.intake.form import entries_of
-from riskdesk.core.render.result import Display, note_line, result_html
+from riskdesk.core.render.answer import result_html
+from riskdesk.core.scoring.case import Threshold
 from riskdesk.core.scoring.result import PatientResult
 from tests.support import STUDIES, every_model, example, scored_examples, worked_values
 
@@ -31,8 +36,8 @@ def said(answer):
         ("hypertension", None, {"dbp": 90}, "already"),
         ("hypertension", "simulated", {"bp_treated": "yes"}, "already"),
         ("low-peak-vo2", None, {"lvef": 50}, "under 50%"),
-        ("low-peak-vo2", None, {"vo2_r1": 14.1}, "already passed 14"),
-        ("low-peak-vo2", None, {"peak_rer": 1.1, "peak_vo2": 12}, "maximal"),
+        ("hypertension", None, {"age": 21}, "32 to 70"),
+        ("hypertension", None, {"age": 71}, "32 to 70"),
         ("low-peak-vo2", "simulated", {"peak_rer": 0.95}, "no R1"),
     ],
 )
@@ -40,7 +45,7 @@ def test_no_risk_is_given(study, cohort, changes, reason):
     calculator = api.model(study, cohort)
     answer = example(calculator, **changes)
     assert example(calculator).risk is not None and answer.risk is None
-    assert reason in said(answer) and "rd-risk" not in result_html(answer, Display(0.1))
+    assert reason in said(answer) and "rd-risk" not in result_html(answer, Threshold(0.1))
 
 
 def test_a_stage_arm_refuses_other_stages():
@@ -71,9 +76,8 @@ def test_a_missing_eligibility_answer_is_assumed_and_said():
 
 
 def test_bars_carry_the_patients_own_values():
-    bars = {
-        bar.label: bar.value for bar in example(api.model("ckm-cvd", model="mlp"), age=72).explanation(si=True).bars
-    }
+    answer = replace(example(api.model("ckm-cvd", model="mlp"), age=72), units=Units("si"))
+    bars = {bar.label: bar.value for bar in answer.explanation().bars}
     assert (bars["Age"], bars["Urine ACR"]) == ("72 years", "2.49 mg/mmol")
 
 
@@ -87,7 +91,7 @@ def test_what_if_moves_derived_inputs_too():
 
 def test_the_rule_overrides_a_model_that_disagrees():
     answer = example(api.model("sarcopenia-severity"), 1, asm=12, grip=12, gait_speed=1.25, chair_stand=14)
-    assert answer.verdicts[0].answer == "severe" and 'The rule gives "severe"' in said(answer)
+    assert answer.verdicts[0].answer == "severe" and answer.scores.probabilities[0].tolist() == [0, 0, 0, 1]
 
 
 @pytest.mark.parametrize("case", worked_values("peak_vo2_class"))
@@ -97,22 +101,24 @@ def test_a_maximal_test_is_its_own_answer(case):
     answer = PatientResult(api.model("low-peak-vo2"), entries)
     assert ("at or below 14" in answer.verdicts[0].answer) == case["expected"]["p3_low"]
     assert ("at or below the 12" in answer.verdicts[0].answer) == (treated and case["expected"]["ishlt_low"])
-    assert "eligib" not in note_line(answer, Display(0.5))
+    assert "eligib" not in note_line(answer)
 
 
 @pytest.mark.parametrize(
-    "risk, threshold, text",
-    [
-        (0.2345, None, "23%"),
-        (0.0567, None, "5.7%"),
-        (0.0004, None, "under 0.1%"),
-        (0.9999, None, "over 99%"),
-        (0.196, 0.2, "19.6%"),
-        (0.2004, 0.2, "20%"),
-    ],
+    "risk, text",
+    [(0.2345, "23%"), (0.0567, "6%"), (0.125, "13%"), (0.0099, "under 1%"), (0.01, "1%"), (0.9999, "over 99%")],
 )
-def test_rounding_never_crosses_the_threshold(risk, threshold, text):
-    assert risk_text(risk, threshold) == text
+def test_a_risk_is_given_in_whole_percent(risk, text):
+    assert risk_text(risk) == text
+
+
+def test_a_rounded_risk_that_looks_on_the_wrong_side_of_the_threshold_is_called_close():
+    answer = example(api.model("ckm-cvd"))
+    shown = round(answer.risk, 2)
+    side = against_threshold(answer, Threshold((shown + answer.risk) / 2))
+    assert side.startswith("Just below" if answer.risk < shown else "Just above")
+    assert against_threshold(answer, Threshold(0.5)) == "Below your threshold of 50%."
+    assert "does not mean low risk" in against_threshold(example(api.model("ckm-cvd"), 1), Threshold())
 
 
 # What a clinician expects, written down apart from the protocols: +1 must never lower the risk, and -1 never raise it.

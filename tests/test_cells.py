@@ -103,8 +103,14 @@ def test_every_unit_goes_there_and_back(key, percent):
 
 
 def test_an_impossible_value_is_not_reinterpreted_by_the_unit_switch():
-    assert shown_text("total_cholesterol", Entry("5.2", "mg/dL"), si=True) == "5.2 mg/dL"
-    assert shown_text("total_cholesterol", Entry("200", "mg/dL"), si=True) == "5.17"
+    assert (
+        shown_text("total_cholesterol", Entry("5.2", "mg/dL"), CATALOG["total_cholesterol"].find_unit("mmol/L"))
+        == "5.2 mg/dL"
+    )
+    assert (
+        shown_text("total_cholesterol", Entry("200", "mg/dL"), CATALOG["total_cholesterol"].find_unit("mmol/L"))
+        == "5.17"
+    )
 
 
 def test_no_name_means_two_variables():

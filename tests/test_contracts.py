@@ -12,9 +12,11 @@ import pytest
 from riskdesk.core import api
 from riskdesk.core.bundle.store import packaged
 from riskdesk.core.clinical.catalog import CATALOG
+from riskdesk.core.clinical.units import Units
 from riskdesk.core.intake.form import Entry
 from riskdesk.core.model.shapley import shapley_values
-from riskdesk.core.render.result import Display, result_html
+from riskdesk.core.render.answer import result_html
+from riskdesk.core.scoring.case import Threshold
 from riskdesk.core.scoring.evaluations import evaluation_of
 from riskdesk.core.scoring.result import PatientResult
 from riskdesk.core.stats.thresholds import YOUDEN, Confusion
@@ -38,7 +40,7 @@ def test_a_study_has_a_page_a_manual_and_a_real_default_cohort(key):
 def test_a_bundle_is_a_full_run(study, cohort):
     manifest = api.model(study, cohort).bundle.manifest
     assert not manifest.quick and not manifest.omitted
-    assert all(all_studies()[study].paper_model in arm.models for arm in manifest.arms.values())
+    assert all(all_studies()[study].paper_model in api.model(study, cohort, arm).alternatives for arm in manifest.arms)
 
 
 def test_the_bundles_fit_in_30_mb():
@@ -86,7 +88,7 @@ def test_a_patient_scores_the_same_alone_in_a_batch_and_in_si_units(study, cohor
         for answer in answers:
             entries = dict(answer.entries)
             for key in entries.keys() & {key for key in CATALOG if CATALOG[key].si}:
-                unit = CATALOG[key].shown_unit(si=True)
+                unit = Units("si").of(key)
                 entries[key] = Entry(repr(unit.from_canonical(float(entries[key].text))), unit.name)
             assert PatientResult(calculator, entries).risk == pytest.approx(answer.risk, abs=1e-9)
 
@@ -143,7 +145,7 @@ def test_a_rules_threshold_is_the_best_for_the_training_rows_out_of_fold(study, 
 def test_a_simulated_cohort_is_stamped_and_gives_no_risk_in_words(study, cohort):
     calculator = api.model(study, cohort)
     html, notes = (
-        result_html(scored_examples(calculator)[0], Display(0.1)),
+        result_html(scored_examples(calculator)[0], Threshold(0.1)),
         api.score(calculator, api.template(calculator, True))["notes"],
     )
     assert (

@@ -12,9 +12,9 @@ from riskdesk.core.exhibits.paper.talk import Talk
 from riskdesk.core.intake.form import entries_of
 from riskdesk.core.render.deck import deck_bytes
 from riskdesk.core.render.report import report_html
-from riskdesk.core.scoring.case import Case, Threshold
+from riskdesk.core.scoring.case import Threshold
 from riskdesk.core.studies import all_studies, appraisal_of
-from tests.support import COHORTS, STUDIES
+from tests.support import COHORTS, STUDIES, case_of
 
 
 def talk(study, cohort=None, **options):
@@ -61,7 +61,7 @@ def test_the_decks_numbers_are_the_bundles(study, cohort):
 
 
 def test_a_typed_patient_and_notes_are_exported_only_when_asked_for(run, tmp_path):
-    case = Case(
+    case = case_of(
         "ckm-cvd",
         entries_of({"age": 83, "sex": "male", "sbp": 173}),
         threshold=Threshold(0.075),

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from riskdesk.core import api
-from riskdesk.core.scoring.case import Case
 from riskdesk.dashboard.sections.uploads import Upload
 from tests.support import example
 from tests.test_pages import opened, ran, text
@@ -80,5 +79,5 @@ def test_another_sheet_gets_its_own_risks():
 
 def test_a_row_refused_for_a_column_that_the_form_lacks_does_not_open():
     data = pd.DataFrame([MAN | {"sbp_reading_1": 146, "sbp_reading_2": 1380}]).to_csv(index=False).encode()
-    app = opened("your_data", Case("ckm-cvd"), **{"upload-patients": Upload("list.csv", data)})
+    app = opened("your_data", **{"upload-patients": Upload("list.csv", data)})
     assert "cannot be opened" in text(press(press(app, "Confirm"), "Open in the calculator"))

@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from riskdesk.core import api
 from riskdesk.core.bundle import store
+from riskdesk.core.clinical.units import Units
 from riskdesk.core.exhibits.evidence.drivers import DriverFigures, groups_of
 from riskdesk.core.render.figures import plotly_figure
 from riskdesk.core.render.markup import body_html, heading_html
@@ -16,12 +17,12 @@ from riskdesk.core.scoring.case import Case, Threshold
 from riskdesk.core.scoring.evaluations import evaluation_of, roles_of
 from riskdesk.dashboard.sections.performance import slices_of, study_views
 from riskdesk.dashboard.visit import Visit
-from tests.support import ARMS, FIXTURES, ROOT, STUDIES, example
+from tests.support import ARMS, FIXTURES, ROOT, STUDIES, case_of, example
 
 
-def opened(page, case=None, **state):
+def opened(page, study=None, case=None, **state):
     app = AppTest.from_file(ROOT / "dashboard" / "app.py", default_timeout=120)
-    app.session_state["visit"] = Visit(case.study, {case.study: case}) if case else Visit()
+    app.session_state["visit"] = Visit(study or STUDIES[0], case or Case(), Units())
     for key, value in state.items():
         app.session_state[key] = value
     if page:
@@ -48,10 +49,10 @@ VIEWS = {
 
 @pytest.mark.parametrize("study, cohort, arm", ARMS)
 def test_every_view_of_every_arm(study, cohort, arm):
-    case = Case(study, example(api.model(study, cohort, arm)).entries, cohort=cohort, arm=arm)
+    case = case_of(study, example(api.model(study, cohort, arm)).entries, cohort=cohort, arm=arm)
     for tab, (key, views) in VIEWS.items():
         for view in views:
-            shown = text(opened(study, case, **{f"tabs-{study}": tab} | ({key: view} if key else {})))
+            shown = text(opened(study, study, case, **{f"tabs-{study}": tab} | ({key: view} if key else {})))
             assert "rd-error" not in shown and "nan" not in shown.split(), (tab, view)
             assert "rd-title" in shown or "fixed in advance" in shown, (tab, view)
 
@@ -79,7 +80,7 @@ def test_every_people_rows_and_view_of_every_arm_draws(study, cohort, arm):
 
 
 def test_people_whom_no_established_score_applies_to_have_their_performance():
-    app = opened("ckm-cvd", Case("ckm-cvd"), **{"tabs-ckm-cvd": "Performance"})
+    app = opened("ckm-cvd", **{"tabs-ckm-cvd": "Performance"})
     assert "PREVENT" in text(app)
     ran(next(box for box in app.selectbox if box.label == "People").select("Age: 80 or more"))
     assert "Age: 80 or more" in text(app) and "has an AUC of" in text(app) and "PREVENT" not in text(app)
@@ -87,7 +88,7 @@ def test_people_whom_no_established_score_applies_to_have_their_performance():
 
 @pytest.mark.parametrize("study", ["ckm-cvd", "sarcopenia-cvd", "sarcopenia-severity"])
 def test_each_nhanes_page_says_that_it_is_unweighted_and_capped(study):
-    assert "Survey weights are not used, and age is capped at 85" in text(opened(study, Case(study)))
+    assert "Survey weights are not used, and age is capped at 85" in text(opened(study))
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -98,8 +99,8 @@ def test_the_journal_club_and_every_slide(study):
         "Checklist": "TRIPOD",
         "All the papers": "Riley",
     }.items():
-        assert expected in text(opened("journal_club", Case(study), **{"club-tabs": tab}))
-    app = opened("present", Case(study))
+        assert expected in text(opened("journal_club", study, **{"club-tabs": tab}))
+    app = opened("present", study)
     while "References" not in text(app):
         slide = app.session_state["visit"].slide
         ran(next(button for button in app.button if button.label == "Next").click())
@@ -111,8 +112,8 @@ def test_a_case_keeps_a_recalibration_of_a_retrained_model_and_the_page_says_why
     fields = json.loads((FIXTURES / "format-1" / "case.json").read_bytes()) | {"cohort": "nhanes"}
     fields["recalibration"]["cohort"] = "nhanes"
     case = Case.from_json(json.dumps(fields).encode())
-    assert "not in use. The model has been retrained" in text(opened("sarcopenia-severity", case))
-    assert Case.from_json(case.to_json()).recalibration.intercept == fit["intercept"]
+    assert "not in use. The model has been retrained" in text(opened("sarcopenia-severity", case=case))
+    assert Case.from_json(case.to_json()).choices("sarcopenia-severity").recalibration.intercept == fit["intercept"]
 
 
 def test_a_broken_bundle_spoils_only_its_own_page(tmp_path, monkeypatch):

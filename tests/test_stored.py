@@ -33,7 +33,7 @@ def frozen(bundles=FROZEN / "bundles", **choices):
 @pytest.mark.parametrize("model", EXPECTED["risks"])
 def test_a_format_1_bundle_scores_and_explains_as_it_did(model):
     scored = api.score(frozen(model=model), pd.DataFrame([EXPECTED["patient"]]), explain=True)
-    assert [scored["risk"][0], scored["shap_age"][0]] == pytest.approx(EXPECTED["risks"][model], abs=1e-5)
+    assert [scored["model_risk"][0], scored["shap_age"][0]] == pytest.approx(EXPECTED["risks"][model], abs=1e-5)
 
 
 def test_a_format_1_bundles_evidence_is_that_of_its_own_rows():
@@ -58,7 +58,7 @@ def test_an_upgraded_bundle_keeps_its_risks_and_its_recalibration_but_not_its_ro
     assert {path.suffix for path in upgraded.glob("*/*/*")} == {".json", ".zip"}
     patient = pd.DataFrame([EXPECTED["patient"]])
     for model, (risk, _) in EXPECTED["risks"].items():
-        assert api.score(frozen(upgraded, model=model), patient)["risk"][0] == pytest.approx(risk, abs=1e-5)
+        assert api.score(frozen(upgraded, model=model), patient)["model_risk"][0] == pytest.approx(risk, abs=1e-5)
     assert frozen(upgraded, recalibration=FROZEN / "recalibration.json").shift
     old, new = frozen().fitted.encoder.clamp, frozen(upgraded).fitted.encoder.clamp
     assert (new[0] <= old[0]).all() and (new[1] >= old[1]).all() and (new == new.round(1)).all()
@@ -91,11 +91,17 @@ def test_a_format_1_bundle_still_makes_a_talk():
 
 def test_a_format_1_case_and_recalibration_open_whole():
     case = Case.from_json((FROZEN / "case.json").read_bytes())
-    calculator = case.recalibrated(frozen(arm=case.arm, model=case.model, level=case.level))
-    assert PatientResult(calculator, case.entries).risk == pytest.approx(EXPECTED["recalibrated"], abs=1e-6)
-    old = json.loads((FROZEN / "case.json").read_bytes())
+    choices = case.choices("sarcopenia-severity")
+    calculator = choices.recalibrated(frozen(arm=choices.arm, model=choices.model, level=choices.level))
+    assert PatientResult(calculator, case.patient.entries).model_risk == pytest.approx(
+        EXPECTED["recalibrated"], abs=1e-6
+    )
+    old, new = json.loads((FROZEN / "case.json").read_bytes()), json.loads(case.to_json())
+    for before, after in ((old.pop("entries"), new["patient"]["typed"]), (old.pop("pinned"), new["pinned"])):
+        assert after == {key: [*entry, ""] for key, entry in before.items()}
     old["threshold"] |= {"sensitivity": None, "prevalence": None}
-    assert json.loads(case.to_json()) == old | {"format": 2}
+    assert {"riskdesk": "case", "format": 1, "study": "sarcopenia-severity"} | new["studies"][old["study"]] == old
+    assert Case.from_json(case.to_json()) == case
     assert frozen(recalibration=FROZEN / "recalibration.json").shift == calculator.shift
 
 

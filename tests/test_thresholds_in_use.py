@@ -15,7 +15,7 @@ from riskdesk.core.scoring.case import Case, Threshold
 from riskdesk.core.scoring.evaluations import evaluation_of
 from riskdesk.core.scoring.in_use import original_threshold
 from riskdesk.core.studies import appraisal_of
-from tests.support import STUDIES, invented_clinic
+from tests.support import STUDIES, case_of, invented_clinic
 
 CKM = api.model("ckm-cvd")
 
@@ -79,7 +79,7 @@ def test_validating_a_recalibration_on_its_own_rows_says_so(clinic, fit):
 
 
 def test_a_saved_prevalence_and_target_reach_the_export(run, tmp_path):
-    case = Case("ckm-cvd", threshold=Threshold(sensitivity=0.9, prevalence=0.3))
+    case = case_of("ckm-cvd", threshold=Threshold(sensitivity=0.9, prevalence=0.3))
     assert Case.from_json(case.to_json()) == case
     (tmp_path / "case.json").write_bytes(case.to_json())
     assert run("export", "ckm-cvd", "-o", tmp_path / "talk.html", "--case", tmp_path / "case.json")[0] == 0
@@ -118,7 +118,7 @@ def test_saved_tables_name_their_model_outcome_and_units():
 @pytest.mark.parametrize("change", [{"surprise": 1}, {"slope": "steep"}, {"brier": None}, {"slope": -1}])
 def test_a_damaged_file_is_described_without_python(fit, change):
     fields = json.loads(fit.to_json()) | change
-    case = json.loads(Case("ckm-cvd", recalibration=fit).to_json())
+    case = json.loads(case_of("ckm-cvd", recalibration=fit).to_json())
     case["recalibration"] |= change
     for kind, damaged in ((api.LocalFit, fields), (Case, case)):
         with pytest.raises(InputError, match="is damaged: ") as raised:

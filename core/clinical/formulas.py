@@ -6,6 +6,7 @@ from .logic import by_sex
 from .values import Array
 
 UNABLE_TO_RISE_S = 61.0
+ACR_MG_MMOL = 0.113
 
 
 def per_height_squared(kg: Array, height_cm: Array) -> Array:
@@ -30,10 +31,14 @@ KDIGO_RISK = ("low", "moderate", "high", "very high")
 _KDIGO_GRID = np.array([[0, 1, 2], [0, 1, 2], [1, 2, 3], [2, 3, 3], [3, 3, 3], [3, 3, 3]])
 
 
-def kdigo(egfr: Array, uacr_mg_g: Array) -> tuple[Array, Array, Array]:
-    """Positions in KDIGO_G, KDIGO_A and KDIGO_RISK. An unknown measurement takes its best category."""
+def kdigo(egfr: Array, uacr_mg_g: Array, given_in_si: Array | bool = False) -> tuple[Array, Array, Array]:
+    """Positions in KDIGO_G, KDIGO_A and KDIGO_RISK. An unknown measurement takes its best category.
+
+    KDIGO's limits of 3 and 30 mg/mmol are not conversions of its 30 and 300 mg/g, so each unit is held to its own.
+    """
     g = (egfr[:, None] < np.array([90, 60, 45, 30, 15])).sum(axis=1)
-    a = (uacr_mg_g >= 30).astype(int) + (uacr_mg_g > 300)
+    ratio = np.round(uacr_mg_g * np.where(given_in_si, ACR_MG_MMOL, 0.1), 6)
+    a = (ratio >= 3).astype(int) + (ratio > 30)
     return g, a, _KDIGO_GRID[g, a]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,11 +72,19 @@ class Staging:
         return cls((numbers * (states == YES)).max(axis=0), (numbers * (states != NO)).max(axis=0), findings)
 
 
+class NextStep(NamedTuple):
+    """What a guideline ties to a stage or an established score. Our own risks never have one."""
+
+    advice: str
+    source: str
+
+
 @dataclass(frozen=True)
 class Verdict:
-    """A rule's answer for one patient, in words."""
+    """A rule's answer for one patient, in words. Quantities are written as in `Units.worded`."""
 
     rule: str
     answer: str
     findings: tuple[Finding, ...] = ()
     caveats: tuple[str, ...] = ()
+    next_steps: tuple[NextStep, ...] = ()

@@ -1,5 +1,9 @@
 """Consensus definitions of sarcopenia: AWGS 2019, AWGS 2025 and EWGSOP2."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 
 from .logic import (
@@ -7,6 +11,7 @@ from .logic import (
     UNKNOWN,
     YES,
     Finding,
+    NextStep,
     Staging,
     Verdict,
     all_of,
@@ -23,6 +28,11 @@ LEVELS = ("normal", "possible", "sarcopenia", "severe")
 AWGS_2025_LEVELS = ("none", "possible", "sarcopenia")
 EWGSOP2_LEVELS = ("none", "probable", "confirmed", "severe")
 INPUTS = ("age", "sex", "grip", "gait_speed", "chair_stand", "sppb", "asmi", "mass_method", "bmi", "estimated_asmi")
+UNDETERMINED = "cannot be determined"
+_MEASURE_MASS = NextStep(
+    "Low strength or performance is possible sarcopenia. The diagnosis then needs muscle mass, by DXA or BIA.",
+    "AWGS 2019, J Am Med Dir Assoc 2020;21:300",
+)
 
 
 def _low_by_method(values: Values, index: Array, dxa: Array, bia: Array) -> Array:
@@ -40,6 +50,20 @@ def low_performance(values: Values) -> Array:
     )
 
 
+def low_strength(values: Values) -> Array:
+    return below(values["grip"], by_sex(values["sex"], 28, 18))
+
+
+def staged_from_parts(slow: Array, weak: Array, mass: Array) -> Staging:
+    """AWGS 2019 (Chen et al., J Am Med Dir Assoc 2020;21:300), from whether performance, strength and mass are low."""
+    findings = (
+        Finding("Gait under 1.0 m/s, five rises in 12 s or more, or SPPB 9 or less", slow),
+        Finding("Grip under {grip:28} (men) or {grip:18} (women)", weak),
+        Finding("Muscle index under 7.0 (men), 5.4 (women, DXA) or 5.7 kg/m² (women, BIA)", mass),
+    )
+    return Staging.of([any_of(weak, slow), all_of(mass, any_of(weak, slow)), all_of(mass, weak, slow)], findings)
+
+
 def with_estimated_mass(values: Values) -> Values:
     """Wen's estimate in place of a measurement, held against the BIA cut-offs."""
     return values.replace({"asmi": values["estimated_asmi"], "mass_method": 1})
@@ -50,16 +74,8 @@ def wen_margin(values: Values, women: float | Array) -> Array:
     return values["estimated_asmi"] - by_sex(values["sex"], 7.0, women)
 
 
-def awgs2019(values: Values, low_strength: Array | None = None) -> Staging:
-    """Chen et al., J Am Med Dir Assoc 2020;21:300. `low_strength` stands in for grip where a cohort lacks it."""
-    weak = below(values["grip"], by_sex(values["sex"], 28, 18)) if low_strength is None else low_strength
-    mass, slow = low_mass(values), low_performance(values)
-    findings = (
-        Finding("Grip under 28 kg (men) or 18 kg (women)", weak),
-        Finding("Gait under 1.0 m/s, five rises in 12 s or more, or SPPB 9 or less", slow),
-        Finding("Muscle index under 7.0 (men), 5.4 (women, DXA) or 5.7 kg/m² (women, BIA)", mass),
-    )
-    return Staging.of([any_of(weak, slow), all_of(mass, any_of(weak, slow)), all_of(mass, weak, slow)], findings)
+def awgs2019(values: Values) -> Staging:
+    return staged_from_parts(low_performance(values), low_strength(values), low_mass(values))
 
 
 def awgs2025(values: Values) -> Staging:
@@ -84,9 +100,12 @@ def ewgsop2(values: Values) -> Staging:
     sex = values["sex"]
     weak = any_tested(below(values["grip"], by_sex(sex, 27, 16)), below(15, values["chair_stand"]))
     mass = below(values["asmi"], by_sex(sex, 7.0, 5.5))
-    slow = any_tested(at_least(0.8, values["gait_speed"]), at_least(8, values["sppb"]))
+    return _ewgsop2_from_parts(weak, mass, any_tested(at_least(0.8, values["gait_speed"]), at_least(8, values["sppb"])))
+
+
+def _ewgsop2_from_parts(weak: Array, mass: Array, slow: Array) -> Staging:
     findings = (
-        Finding("Grip under 27 kg (men) or 16 kg (women), or five rises over 15 s", weak),
+        Finding("Grip under {grip:27} (men) or {grip:16} (women), or five rises over 15 s", weak),
         Finding("Muscle index under 7.0 (men) or 5.5 kg/m² (women)", mass),
         Finding("Gait 0.8 m/s or less, or SPPB 8 or less", slow),
     )
@@ -94,10 +113,8 @@ def ewgsop2(values: Values) -> Staging:
 
 
 def settled_level(staging: Staging) -> Array:
-    """The level where the measurements settle it, else NaN. A missing measure never gives the normal level."""
-    incomplete = np.any([finding.state == UNKNOWN for finding in staging.findings], axis=0)
-    settled = (staging.lowest == staging.highest) & ~(incomplete & (staging.lowest == 0))
-    return np.where(settled, staging.lowest, np.nan)
+    """The level where no missing measurement could change it, else NaN."""
+    return np.where(staging.lowest == staging.highest, staging.lowest, np.nan)
 
 
 def awgs2019_level(values: Values) -> Array:
@@ -106,15 +123,21 @@ def awgs2019_level(values: Values) -> Array:
     return np.where(~values.known("asmi") & (staging.lowest == 1), 1, settled_level(staging))
 
 
-def _verdict(rule: str, staging: Staging, levels: tuple[str, ...], *caveats: str) -> Verdict:
-    lowest, highest = int(staging.lowest[0]), int(staging.highest[0])
-    if not np.isnan(settled_level(staging)[0]):
-        answer = levels[lowest]
-    elif lowest == 0:
-        answer = "cannot be determined"
-    else:
-        answer = f"{levels[lowest]} to {levels[highest]}"
-    return Verdict(rule, answer, staging.findings, tuple(filter(None, caveats)))
+def _verdict(
+    rule: str,
+    staging: Staging,
+    levels: tuple[str, ...],
+    caveat: str,
+    from_parts: Callable[..., Staging] | None = staged_from_parts,
+) -> Verdict:
+    """Names only the levels that some result of the missing tests would give, which can skip one."""
+    reachable: Iterable[int] = range(staging.lowest[0], staging.highest[0] + 1)
+    if from_parts:
+        results = product(*((NO, YES) if one.state[0] == UNKNOWN else one.state for one in staging.findings))
+        reachable = np.unique(from_parts(*np.array(list(results)).T).lowest).tolist()
+    names = [levels[level] for level in reachable]
+    answer = UNDETERMINED if (names[0], names[-1]) == (levels[0], levels[-1]) else " or ".join(names)
+    return Verdict(rule, answer, staging.findings, (caveat,) if caveat else ())
 
 
 def verdicts(patient: Values) -> tuple[Verdict, ...]:
@@ -124,8 +147,9 @@ def verdicts(patient: Values) -> tuple[Verdict, ...]:
         (NO, 1): "Measured mass was normal; low function alone is shown as possible.",
         (YES, 0): "Mass is low, which alone is not sarcopenia.",
     }.get((mass, level), "")
-    found = [_verdict("AWGS 2019", staging, LEVELS, unnamed)]
-    if not patient.known("asmi")[0] and patient.known("estimated_asmi")[0]:
+    steps = (_MEASURE_MASS,) if (mass, level) == (UNKNOWN, 1) else ()
+    found = [replace(_verdict("AWGS 2019", staging, LEVELS, unnamed), next_steps=steps)]
+    if staging.highest[0] and not patient.known("asmi")[0] and patient.known("estimated_asmi")[0]:
         estimate = (
             f"Mass was not measured. The Wen equation estimates {patient['estimated_asmi'][0]:.2f} kg/m², give or take "
             "1.25. It was fitted in Chinese adults; its age range (18 to 69) is unverified."
@@ -138,6 +162,13 @@ def verdicts(patient: Values) -> tuple[Verdict, ...]:
             awgs2025(patient),
             AWGS_2025_LEVELS,
             "Its DXA and mass-for-BMI cut-offs, and the BIA cut-off for women under 65, rest on one source.",
+            None,
         ),
-        _verdict("EWGSOP2", ewgsop2(patient), EWGSOP2_LEVELS, "Its chair and SPPB cut-offs rest on one source."),
+        _verdict(
+            "EWGSOP2",
+            ewgsop2(patient),
+            EWGSOP2_LEVELS,
+            "Its chair and SPPB cut-offs rest on one source.",
+            _ewgsop2_from_parts,
+        ),
     )

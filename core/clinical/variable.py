@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Unit:
     offset: float = 0.0
     spellings: tuple[str, ...] = ()
     reciprocal: bool = False
+    # The unit that the US set shows.
+    us: bool = False
 
     def from_canonical(self, value: Any) -> Any:
         return self._inverted(value) if self.reciprocal else value * self.factor + self.offset
@@ -74,17 +77,31 @@ class Variable:
     usual: tuple[float, float] | None = None
     # Other things people write: "m" for male, "unable" for a timed test.
     words: Mapping[str, float] = field(default_factory=dict)
+    # A model has seen who was treated, not what treatment does, so it is never asked "what if" about one.
+    treatment: bool = False
+    # A check or a cut-off depends on the unit that each value came in, so a cohort keeps that under `unit_key`.
+    keeps_unit: bool = False
 
     @property
     def unit(self) -> Unit:
         return self.units[0] if self.units else Unit("")
 
-    def shown_unit(self, si: bool) -> Unit:
-        return next((unit for unit in self.units if si and unit.name == self.si), self.unit)
+    @property
+    def unit_key(self) -> str:
+        """Of the column that holds each value's position in `units`."""
+        return f"{self.key} unit"
+
+    @cached_property
+    def _units_by_spelling(self) -> dict[str, Unit]:
+        return {plain(text): unit for unit in self.units[::-1] for text in (unit.name, *unit.spellings)}
+
+    @cached_property
+    def levels_by_word(self) -> dict[str, float]:
+        named = {level: float(number) for number, level in enumerate(self.levels)}
+        return {plain(word): float(number) for word, number in {**named, **self.words}.items()}
 
     def find_unit(self, text: str) -> Unit | None:
-        wanted = plain(text)
-        return next((unit for unit in self.units if wanted in map(plain, (unit.name, *unit.spellings))), None)
+        return self._units_by_spelling.get(plain(text))
 
     def possible(self, canonical: Any) -> Any:
         return (canonical >= self.low) & (canonical <= self.high)
@@ -93,14 +110,14 @@ class Variable:
         low, high = sorted(unit.from_canonical(limit) for limit in (self.low, self.high))
         return f"{number_text(low)} to {number_text(high)} {unit.name}".strip()
 
-    def text(self, canonical: float, si: bool = False) -> str:
+    def text(self, canonical: float, unit: Unit | None = None) -> str:
         """A value as a clinician reads it, such as "72 years" or "female"."""
         if np.isnan(canonical):
             return "unknown"
         if self.levels:
             return self.levels[round(canonical)]
         word = next((word for word, value in self.words.items() if value == canonical), None)
-        unit = self.shown_unit(si)
+        unit = unit or self.unit
         return word or f"{number_text(unit.from_canonical(canonical))} {unit.name}".strip()
 
 

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from ..clinical.catalog import CATALOG
 from ..clinical.values import Array, Values
-from ..intake.cohort import Cohort, checked
+from ..intake.cohort import Cohort, with_derived
 
 # Turns standard normal draws into a variable's values.
 Margin = Callable[[Array], Array]
@@ -73,4 +73,4 @@ def simulate(recipe: Recipe, seed: int) -> Cohort:
     )
     for key, make in recipe.assumed.items():
         values = values.replace({key: _possible(key, make(values, random))})
-    return Cohort(checked(values, recipe.derive).values, outcome=outcome, flow=(("Simulated people", len(outcome)),))
+    return Cohort(with_derived(values, recipe.derive), outcome=outcome, flow=(("Simulated people", len(outcome)),))

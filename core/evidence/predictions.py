@@ -108,11 +108,13 @@ def compare_arms(judged: Mapping[str, Predictions], models: Iterable[str]) -> li
         return []
     people = reduce(np.intersect1d, (predictions.people for predictions in judged.values()))
     rows = {arm: np.isin(predictions.people, people) for arm, predictions in judged.items()}
-    first, found = next(iter(judged)), []
+    found = []
     for model in models:
-        for cut in judged[first].cuts:
+        having = {arm: predictions for arm, predictions in judged.items() if model in predictions.risks}
+        first = next(iter(having))
+        for cut in judged[first].cuts if len(having) > 1 else ():
             truth = judged[first].levels[rows[first]] >= cut
-            risks = {arm: predictions.risks[model][rows[arm], cut - 1] for arm, predictions in judged.items()}
+            risks = {arm: predictions.risks[model][rows[arm], cut - 1] for arm, predictions in having.items()}
             found += [
                 ArmComparison(
                     model,

@@ -43,6 +43,8 @@ class ExerciseTest:
     peak_at: float
     measurements: dict[str, float | None]
     notes: tuple[str, ...]
+    # In kg, if VO2 was divided by one that is known.
+    weight: float | None
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -55,6 +57,7 @@ class ExerciseTest:
     def patient_values(self) -> dict[str, float | None]:
         """By the catalog's names. A test without a pulse says nothing about the resting heart rate."""
         values = dict(self.measurements)
+        values["test_weight"] = self.weight
         resting = values.pop("hr_rest")
         return values if resting is None else values | {"heart_rate": resting}
 
@@ -155,7 +158,7 @@ def analyse(trace: Trace, rest_seconds: float | None = None, end_seconds: float 
     }
     r1_at = float(grid[r1[-1]]) if len(r1) else None
     return ExerciseTest(
-        grid, vo2, rer, rest_end, end, r1_at, float(grid[peak]), measurements, tuple(filter(None, notes))
+        grid, vo2, rer, rest_end, end, r1_at, float(grid[peak]), measurements, tuple(filter(None, notes)), trace.weight
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..scoring.calculator import Calculator
 from ..scoring.in_use import label_in_use
+from ..study import Basis
 
 UNDEFINED = "undefined"
 PURPOSE = "For research and teaching. Not a medical device, and not validated for clinical decisions."
@@ -27,20 +28,18 @@ def threshold_text(value: float) -> str:
     return f"{100 * value:.{4 if worked_out else 10}g}%"
 
 
-def risk_text(risk: float, threshold: float | None = None) -> str:
-    """No more precise than a model can be, unless rounding would put it on the wrong side of the threshold."""
-    if risk < 0.001:
-        return "under 0.1%"
-    if risk > 0.99:
-        return "over 99%"
-    places = 1 if risk < 0.0995 else 0
-    while (
-        threshold is not None
-        and places < 4
-        and (round(100 * risk, places) >= round(100 * threshold, 8)) != (risk >= threshold)
-    ):
-        places += 1
-    return percent(risk, places)
+def risk_text(risk: float) -> str:
+    """In whole percent: with a few hundred events, no model here knows a risk to a tenth of a point."""
+    hundredths = in_hundred(risk)
+    return "under 1%" if risk < 0.01 else "over 99%" if risk > 0.99 else f"{hundredths}%"
+
+
+def in_hundred(risk: float) -> int:
+    return math.floor(100 * risk + 0.5)
+
+
+def answer_text(risk: float, basis: str) -> str:
+    return ("Yes" if risk else "No") if basis == Basis.MEASURED else risk_text(risk)
 
 
 def with_interval(estimate: Iterable[Any], places: int = 2, as_percent: bool = False, signed: bool = False) -> str:

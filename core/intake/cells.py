@@ -43,6 +43,16 @@ _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII | re
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<mark>[,.' ])\d{3}(?:(?P=mark)\d{3})*(?P<decimals>(?!(?P=mark))[.,]\d+)?", re.ASCII
 )
+_SMALL_PART = r"[\s,-]*(?:(\d{1,2}(?:[.,]\d{1,2})?)\s*(?:%s)?)?"
+# 5'4" and 9 st 2: the smaller unit, how the pair is written, and how many make the larger.
+_COMPOUND = (
+    (
+        "in",
+        re.compile(r"(\d)\s*(?:['’′]|ft\.?|foot|feet)" + _SMALL_PART % r"[\"”″]|''|’’|in\.?|ins|inch|inches", re.I),
+        12,
+    ),
+    ("lb", re.compile(r"(\d{1,2})\s*(?:st\.?|stones?)" + _SMALL_PART % r"lbs?\.?|pounds?", re.I), 14),
+)
 
 
 def quoted(text: str) -> str:
@@ -100,23 +110,36 @@ class CellReader:
     def _level(self, text: str) -> float:
         word = code_of(text)
         word = self.codes.get(word, word)
-        named = {plain(level): number for number, level in enumerate(self.variable.levels)}
-        known = named | {plain(other): number for other, number in self.variable.words.items()}
+        known = self.variable.levels_by_word
         if is_missing(word):
             return np.nan
         if plain(word) not in known or not re.fullmatch(r"\w[\w -]*", word):
             raise InputError(f"{quoted(text.strip())} is not one of {', '.join(self.variable.levels)}")
-        return float(known[plain(word)])
+        return known[plain(word)]
+
+    def unit_position(self, text: str) -> float:
+        """Which of the variable's units a value is in, since a cell may name its own."""
+        return np.nan if is_missing(text) else float(self.variable.units.index(self._split(text)[2]))
+
+    def _split(self, text: str) -> tuple[str, str, Unit]:
+        for name, pattern, per_large in _COMPOUND:
+            if (unit := self.variable.find_unit(name)) and (parts := pattern.fullmatch(text.strip())):
+                large, small = (parse_number(part or "0") for part in parts.groups())
+                if small >= per_large:
+                    raise InputError(f"{quoted(text.strip())} has more than {per_large - 1} {name} in its second part")
+                return "", f"{large * per_large + small:g}", unit
+        sign, digits, rest = split_value(text)
+        unit = self.variable.find_unit(rest) if rest and plain(rest) else None if rest else self.unit
+        if unit is None:
+            raise InputError(f"{quoted(text.strip())} is not a number in {self.unit.name or 'digits'}")
+        return sign, digits, unit
 
     def _number(self, text: str) -> float:
         if is_missing(text):
             return np.nan
         if (word := text.strip().casefold()) in self.variable.words:
             return self.variable.words[word]
-        sign, digits, rest = split_value(text)
-        unit = self.variable.find_unit(rest) if rest and plain(rest) else None if rest else self.unit
-        if unit is None:
-            raise InputError(f"{quoted(text.strip())} is not a number in {self.unit.name or 'digits'}")
+        sign, digits, unit = self._split(text)
         number = parse_number(digits, self.decimal)
         if sign and self.below_limit is None:
             raise InputError(f"{quoted(text.strip())} is a limit, not a measurement; give the number to use")

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..clinical.catalog import CATALOG, labels, with_sources
+from ..clinical.units import CANONICAL, Units
 from ..clinical.values import Array, Values
+from .conflicts import reconciled
 from .notes import Note, Severity, applying
 
 # Pairs in which the first cannot be the larger.
@@ -34,9 +36,12 @@ class Cohort:
     # Eligible people who were left out for missing data, to compare with those kept.
     incomplete: Values | None = None
     source_hashes: Mapping[str, str] = field(default_factory=dict)
+    # What messages about these people are worded in.
+    units: Units = CANONICAL
 
     def take(self, rows: Sequence[int]) -> "Cohort":
-        return Cohort(self.values.take(rows), applying(replace(note, which=note.which[rows]) for note in self.notes))
+        notes = applying(replace(note, which=note.which[rows]) for note in self.notes)
+        return Cohort(self.values.take(rows), notes, units=self.units)
 
     def digest(self) -> str:
         """Identifies the data without holding any of it."""
@@ -46,20 +51,28 @@ class Cohort:
         return digest.hexdigest()
 
 
-def checked(values: Values, wanted: Iterable[str], notes: Iterable[Note] = ()) -> Cohort:
-    """Derive what is wanted from what was given, and refuse rows that contradict themselves."""
-    found = list(notes)
-    for key in with_sources(wanted):
-        values, about = _derive(values, key)
+def checked(values: Values, wanted: Iterable[str], notes: Iterable[Note] = (), units: Units = CANONICAL) -> Cohort:
+    """Derive what is wanted from what was given, and note where a row contradicts itself."""
+    keys, found = with_sources(wanted), list(notes)
+    for key in keys:
+        values, about = _derive(values, key, units)
         found += about
     for smaller, larger in _ORDERED:
         if smaller in values and larger in values:
             text = f"{CATALOG[smaller].label} cannot be above {CATALOG[larger].label}."
             found.append(Note.where(values[smaller] > values[larger], Severity.REFUSED, text, smaller))
-    return Cohort(values, applying(found))
+    values, about = reconciled(values, keys, units)
+    return Cohort(values, applying((*found, *about)), units=units)
 
 
-def _derive(values: Values, key: str) -> tuple[Values, list[Note]]:
+def with_derived(values: Values, wanted: Iterable[str]) -> Values:
+    """For a source cohort, whose answers are kept as its people gave them."""
+    for key in with_sources(wanted):
+        values = _derive(values, key)[0]
+    return values
+
+
+def _derive(values: Values, key: str, units: Units = CANONICAL) -> tuple[Values, list[Note]]:
     """The derived value wins over a typed one, so that a model always gets the formula it was trained on."""
     variable = CATALOG[key]
     derivation = variable.derivation
@@ -75,7 +88,7 @@ def _derive(values: Values, key: str) -> tuple[Values, list[Note]]:
         Note.where(
             impossible,
             Severity.REFUSED,
-            f"{variable.label}, worked out from {sources}, is outside {variable.range_text(variable.unit)}. Check "
+            f"{variable.label}, worked out from {sources}, is outside {variable.range_text(units.of(key))}. Check "
             "those.",
             key,
         ),
@@ -98,7 +111,7 @@ def cleaned(columns: Mapping[str, Array], derive: Iterable[str] = ()) -> Values:
     """A source's columns, with impossible values made unknown and the named variables derived."""
     values = Values(columns)
     values = values.replace({key: np.where(CATALOG[key].possible(values[key]), values[key], np.nan) for key in values})
-    return checked(values, derive).values
+    return with_derived(values, derive)
 
 
 @dataclass(frozen=True)

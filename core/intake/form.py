@@ -1,17 +1,23 @@
-"""A typed patient to a one-row cohort."""
+"""What is typed in a form, and the one-row cohort that it makes."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..clinical.catalog import CATALOG
+from ..clinical.units import CANONICAL, Units
 from ..clinical.values import Values
-from ..clinical.variable import number_text
+from ..clinical.variable import Unit, number_text
 from ..errors import InputError
 from .cells import CellReader
-from .cohort import Cohort, checked
+from .cohort import Cohort
 from .notes import Note, Severity
+from .readings import Readings
+
+# "invented" is an example's value. "confirmed" was doubted, and the user said that it is right.
+Mark = Literal["", "invented", "confirmed"]
 
 
 class Entry(NamedTuple):
@@ -19,17 +25,21 @@ class Entry(NamedTuple):
 
     text: str
     unit: str = ""
+    mark: Mark = ""
+
+
+def _reader(key: str, entry: Entry) -> CellReader:
+    variable = CATALOG[key]
+    return CellReader(variable, variable.find_unit(entry.unit) or variable.unit)
 
 
 def read_entry(key: str, entry: Entry) -> float:
-    variable = CATALOG[key]
-    return CellReader(variable, variable.find_unit(entry.unit) or variable.unit)(entry.text)
+    return _reader(key, entry)(entry.text)
 
 
-def shown_text(key: str, entry: Entry, si: bool) -> str:
+def shown_text(key: str, entry: Entry, shown_in: Unit) -> str:
     """The entry in the unit on display. What cannot be read keeps its own unit, so that it is never reinterpreted."""
-    variable = CATALOG[key]
-    typed_in, shown_in = variable.find_unit(entry.unit) or variable.unit, variable.shown_unit(si)
+    variable, typed_in = CATALOG[key], _reader(key, entry).unit
     if typed_in == shown_in and not variable.levels:
         return entry.text
     try:
@@ -41,19 +51,41 @@ def shown_text(key: str, entry: Entry, si: bool) -> str:
     return variable.text(value) if variable.levels else number_text(shown_in.from_canonical(value))
 
 
-def read_form(entries: Mapping[str, Entry], fields: Sequence[str]) -> Cohort:
+def form_readings(entries: Mapping[str, Entry], units: Units = CANONICAL) -> Readings:
     columns, notes = {}, []
-    for key in fields:
-        if key in entries:
-            try:
-                columns[key] = read_entry(key, entries[key])
-            except InputError as error:
-                notes.append(Note.where(np.array([True]), Severity.REFUSED, str(error), key))
-    return checked(Values(columns, 1), fields, notes)
+    for key, entry in entries.items():
+        reader = _reader(key, entry)
+        try:
+            columns[key] = reader(entry.text)
+        except InputError as error:
+            notes.append(Note.where(np.array([True]), Severity.REFUSED, str(error), key))
+        else:
+            if reader.variable.keeps_unit:
+                columns[reader.variable.unit_key] = reader.unit_position(entry.text)
+    return Readings(Values(columns, 1), tuple(notes), units)
 
 
-def entries_of(patient: Mapping[str, object]) -> dict[str, Entry]:
+def asking(cohort: Cohort, entries: Mapping[str, Entry]) -> Cohort:
+    """Whoever typed a doubtful value is there to ask, so there is no risk until they have confirmed it."""
+
+    def settled(note: Note) -> Note:
+        confirmed = entries.get(note.variable or "", Entry("")).mark == "confirmed"
+        return replace(note, severity=Severity.WARNING if confirmed else Severity.REFUSED)
+
+    return replace(cohort, notes=tuple(settled(note) if note.doubt else note for note in cohort.notes))
+
+
+def refused_keys(entries: Mapping[str, Entry], keys: Iterable[str]) -> set[str]:
+    """Those of these entries that cannot be read, or are in doubt."""
+    wanted = set(keys)
+    cohort = asking(form_readings(entries).cohort(("bmi", *wanted)), entries)
+    return {note.variable for note in cohort.notes if note.severity == Severity.REFUSED and note.variable in wanted}
+
+
+def entries_of(patient: Mapping[str, object], mark: Mark = "") -> dict[str, Entry]:
     """Entries from numbers in canonical units and the names of levels."""
     if unknown := patient.keys() - CATALOG.keys():
         raise InputError(f"There is no variable {', '.join(sorted(map(str, unknown)))}.")
-    return {key: Entry("" if value is None else str(value), CATALOG[key].unit.name) for key, value in patient.items()}
+    return {
+        key: Entry("" if value is None else str(value), CATALOG[key].unit.name, mark) for key, value in patient.items()
+    }

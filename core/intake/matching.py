@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..clinical.catalog import CATALOG, with_sources
+from ..clinical.consistency import witnesses
 from ..clinical.variable import YES_NO, Variable, plain
 from ..errors import InputError, Remedy
 from .cells import BELOW_LIMIT, CellReader, code_of, is_missing
@@ -89,7 +90,9 @@ def decimal_mark(columns: Iterable[pd.Series]) -> str | None:
 
 
 def match_columns(table: Table, wanted: Iterable[str], answers: Answers) -> list[Match]:
-    glossary, readable = patient_glossary(table.headers), with_sources(wanted)
+    """Also matches columns that only check a wanted one, if they can be read without a question."""
+    glossary, needed = patient_glossary(table.headers), with_sources(wanted)
+    readable = (*needed, *witnesses(needed))
     told = {column_meant(table, name): key or "" for name, key in answers.columns.items()}
     meanings = {}
     for name, header, unit in zip(table.names, table.headers, table.units, strict=True):
@@ -114,7 +117,8 @@ def match_columns(table: Table, wanted: Iterable[str], answers: Answers) -> list
                 Remedy("column", f"{first.name}={meaning.variable.key}"),
             )
             matches[name] = replace(match, question=question)
-    return list(matches.values())
+    unclear = {match.reader.variable.key for match in matches.values() if match.question}.difference(needed)
+    return [match for match in matches.values() if match.reader.variable.key not in unclear]
 
 
 def _match(column: pd.Series, name: str, meaning: Meaning, answers: Answers) -> Match:

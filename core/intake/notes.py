@@ -1,8 +1,9 @@
 """Messages about particular patients, held by column so that a million rows stay cheap."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -25,10 +26,19 @@ class Note:
     variable: str | None = None
     # The required input that is blank, if that is all that is wrong.
     missing: str | None = None
+    # The study or the model is not for this person.
+    ineligible: bool = False
+    # The value is possible but conflicts with another, so a form asks whether it is right.
+    doubt: bool = False
+    # It concerns the model, and not an answer that measurements give.
+    about_model: bool = False
 
     @classmethod
-    def where(cls, rows: Array, severity: Severity, text: str, variable: str | None = None) -> "Note":
-        return cls(severity, (text,), rows.astype(np.int8) - 1, variable)
+    def where(cls, rows: Array, severity: Severity, text: str, variable: str | None = None, **kind: Any) -> "Note":
+        return cls(severity, (text,), rows.astype(np.int8) - 1, variable, **kind)
+
+    def among(self, rows: Array) -> "Note":
+        return replace(self, which=np.where(rows, self.which, -1))
 
     @property
     def rows(self) -> Array:
@@ -39,7 +49,7 @@ class Note:
 
 
 def applying(notes: Iterable[Note]) -> tuple[Note, ...]:
-    return tuple(note for note in notes if note.rows.any())
+    return tuple(note for note in notes if note.which.max(initial=-1) >= 0)
 
 
 def worst(notes: Iterable[Note], rows: int) -> Array:

@@ -1,18 +1,21 @@
 """A patient list to a cohort. One bad cell refuses its own row and no other."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..clinical.catalog import CATALOG
+from ..clinical.units import Units
 from ..clinical.values import Array, Values
+from ..clinical.variable import Unit
 from ..errors import InputError
 from .cells import CellReader
-from .cohort import Cohort, checked
-from .form import Entry, entries_of
+from .cohort import with_derived
+from .form import Entry, form_readings
 from .matching import Match
-from .notes import Note, Severity
+from .notes import Note, Severity, applying
+from .readings import Readings
 from .table import Table
 
 OVERFLOW = "This row has more cells than the header, so its values may be under the wrong columns."
@@ -66,40 +69,56 @@ def _read_column(column: pd.Series, reader: CellReader) -> tuple[Array, list[Not
     }
     for pattern, text in stated_rules.items():
         if text:
-            notes.append(Note.where(column.str.fullmatch(pattern).to_numpy(bool) & (fault < 0), Severity.WARNING, text))
+            notes.append(
+                Note.where(
+                    column.str.fullmatch(pattern).to_numpy(bool) & (fault < 0), Severity.WARNING, text, variable.key
+                )
+            )
     return values, notes
 
 
-def read_patients(table: Table, matches: Sequence[Match], wanted: Iterable[str]) -> Cohort:
+def _unit_positions(column: pd.Series, reader: CellReader) -> Array:
+    usual = reader.variable.units.index(reader.unit)
+    return read_distinct(column, reader.unit_position, lambda numbers: np.full(len(numbers), usual), reader.decimal)[0]
+
+
+def list_readings(table: Table, matches: Sequence[Match]) -> Readings:
     if questions := [match.question for match in matches if match.question]:
         raise InputError(" ".join(map(str, questions)), *(remedy for one in questions for remedy in one.remedies))
     columns, notes = {}, [Note.where(table.overflowing, Severity.REFUSED, OVERFLOW)]
     for match in matches:
-        columns[match.reader.variable.key], about = _read_column(table.column(match.name), match.reader)
+        variable, column = match.reader.variable, table.column(match.name)
+        columns[variable.key], about = _read_column(column, match.reader)
         notes += about
-    return checked(Values(columns, len(table.cells)), wanted, notes)
+        if variable.keeps_unit:
+            columns[variable.unit_key] = _unit_positions(column, match.reader)
+    units = Units(boxes={match.reader.variable.key: match.reader.unit.name for match in matches})
+    return Readings(Values(columns, len(table.cells)), applying(notes), units)
 
 
-def entries_of_row(
-    table: Table, matches: Sequence[Match], cohort: Cohort, row: int, fields: Sequence[str]
-) -> dict[str, Entry]:
+def entries_of_row(table: Table, matches: Sequence[Match], row: int) -> dict[str, Entry]:
     """One row as a form that gives the same result. A cell that was refused is carried over as written."""
     entries = {}
     for match in matches:
-        key, text = match.reader.variable.key, table.column(match.name).iloc[row]
+        reader, text = match.reader, table.column(match.name).iloc[row]
+        variable = reader.variable
         try:
-            value = match.reader(text)
+            value = reader(text)
         except InputError:
-            entries[key] = Entry(text, match.reader.unit.name)
+            entries[variable.key] = Entry(text, reader.unit.name)
         else:
-            entries |= _entry(key, value)
-    for key in fields:
-        derivation = CATALOG[key].derivation
-        if derivation and not derivation.asked:
-            entries |= _entry(key, cohort.values[key][row])
+            unit = variable.units[int(reader.unit_position(text))] if variable.keeps_unit and value >= 0 else None
+            entries |= _entry(variable.key, value, unit)
+    # The form has no box for what only surveys record, so it gets what follows from that.
+    from_surveys = [key for key, one in CATALOG.items() if one.derivation and not one.derivation.asked]
+    values = with_derived(form_readings(entries).values, from_surveys)
+    for key in from_surveys:
+        entries |= _entry(key, values[key][0])
     return entries
 
 
-def _entry(key: str, value: float) -> dict[str, Entry]:
-    variable = CATALOG[key]
-    return {} if np.isnan(value) else entries_of({key: variable.text(value) if variable.levels else f"{value:.12g}"})
+def _entry(key: str, value: float, unit: Unit | None = None) -> dict[str, Entry]:
+    variable, unit = CATALOG[key], unit or CATALOG[key].unit
+    if np.isnan(value):
+        return {}
+    return {key: Entry(variable.text(value) if variable.levels else f"{unit.from_canonical(value):.10g}", unit.name)}

@@ -16,6 +16,8 @@ class RiskScore:
     outcome: str
     limits: Mapping[str, tuple[float, float]]
     equation: Equation
+    # For the patient's own sheet, to follow "about 7 of them".
+    plainly: str
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -70,6 +72,7 @@ FRAMINGHAM_CVD = RiskScore(
     "any cardiovascular event in 10 years",
     {"age": (30, 74)},
     _equation(_CARDIOVASCULAR, total=_by_sex(_FRAMINGHAM_TERMS), risk="1 - where(sex, 0.88936, 0.95012) ^ exp(total)"),
+    "will develop heart or blood vessel disease in the next 10 years",
 )
 
 # Khan et al., Circulation 2024;149:430: total CVD at ten years. The second is as tabulated in the R package preventr.
@@ -134,7 +137,8 @@ def _prevent(key: str, label: str, terms: Mapping[str, tuple[float, float]], *mo
         risk=f"expit({_by_sex(terms)})",
     )
     outcome = "atherosclerotic disease or heart failure in 10 years"
-    return RiskScore(key, label, outcome, {**limits, "bmi": (18.5, 39.9)}, equation)
+    plainly = "will have a heart attack, a stroke or heart failure in the next 10 years"
+    return RiskScore(key, label, outcome, {**limits, "bmi": (18.5, 39.9)}, equation, plainly)
 
 
 PREVENT = _prevent("prevent", "PREVENT", _PREVENT_BASE)
@@ -154,4 +158,5 @@ FRAMINGHAM_HYPERTENSION = RiskScore(
         "- 0.16612 * parents - 0.03388 * bmi + 0.001624 * age * dbp",
         risk="1 - exp(-exp((ln(years) - log_time) / 0.87692))",
     ),
+    "will develop high blood pressure in the next 4 years, if neither parent had it",
 )

@@ -3,6 +3,7 @@
 Folds, held-out rows, explanations and the page all score through it.
 """
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..clinical.values import Array
 from ..record import Record
 from .encoder import Encoder
 from .imputer import Imputer
-from .scorers import Linear, Scorer, to_probabilities
+from .scorers import Linear, Parts, Scorer, to_probabilities
 
 # Bounds the memory that a network or a kernel takes, however long the list.
 _ROWS_AT_ONCE = 1024
@@ -22,7 +23,7 @@ _NONE = np.empty(0)
 
 def log_odds(scorer: Scorer, encoded: Array) -> Array:
     """A scorer's own output, before recalibration."""
-    if isinstance(scorer, Linear) or len(encoded) <= _ROWS_AT_ONCE:
+    if isinstance(scorer, Linear | Parts) or len(encoded) <= _ROWS_AT_ONCE:
         return scorer.log_odds(encoded)
     batches = (encoded[start : start + _ROWS_AT_ONCE] for start in range(0, len(encoded), _ROWS_AT_ONCE))
     with ThreadPoolExecutor(_THREADS) as threads:
@@ -58,10 +59,13 @@ class FittedModel(Record, frozen=True):
     def predict(self, encoded: Array) -> Array:
         return self.calibrated(log_odds(self.scorer, encoded))
 
-    def probabilities(self, matrix: Array) -> Array:
-        """The mean over what each unknown input could be."""
-        result = np.empty((len(matrix), len(self.recalibration.intercept) + 1))
+    def averaged(self, matrix: Array, of_encoded: Callable[[Array], Array], columns: int) -> Array:
+        """The mean of some figures over what each unknown input could be."""
+        result = np.empty((len(matrix), columns))
         for rows, filled, weights in self.imputer.completions(matrix):
-            each = self.predict(self.encode(filled.reshape(weights.size, -1)))
+            each = of_encoded(self.encode(filled.reshape(weights.size, -1)))
             result[rows] = np.einsum("pw,pwl->pl", weights, each.reshape(*weights.shape, -1))
         return result
+
+    def probabilities(self, matrix: Array) -> Array:
+        return self.averaged(matrix, self.predict, len(self.recalibration.intercept) + 1)

@@ -4,6 +4,7 @@ They hold only arrays and ONNX graphs: serving needs no training library, and ou
 """
 
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..stats.logistic import expit
 
 # A forest can say exactly 0, which has no logarithm.
 SMALLEST_PROBABILITY = 1e-5
+_NEVER = 1e-100
 
 
 def to_probabilities(log_odds: Array) -> Array:
@@ -34,6 +36,10 @@ def to_log_odds(probabilities: Array) -> Array:
 class Linear(Record, frozen=True, tag="linear"):
     weights: Array
     intercept: Array
+
+    @classmethod
+    def unchanged(cls, columns: int) -> "Linear":
+        return cls(np.eye(columns), np.zeros(columns))
 
     def log_odds(self, x: Array) -> Array:
         flat = x.reshape(-1, x.shape[-1]) @ self.weights + self.intercept
@@ -79,6 +85,40 @@ class KernelMap(Record, frozen=True, tag="kernel map"):
         return self.output.log_odds(self.basis(x))
 
 
+class Parts(Record, frozen=True, tag="parts"):
+    """An outcome that a rule makes of yes/no parts. The first is an input; each other follows from those before it.
+
+    A combination of parts is numbered in binary, with the first part as the highest bit.
+    """
+
+    # The first part itself, then each later part's log odds when all before it are "no".
+    linear: Linear
+    # By earlier and later part: what a "yes" adds to the later one's log odds.
+    carried: Array
+    # The level that the rule gives each combination.
+    levels: Array
+
+    def _combinations(self, terms: Array) -> Array:
+        chances = [1 - terms[..., 0], terms[..., 0]]
+        for part in range(1, terms.shape[-1]):
+            added = np.array(list(product((0, 1), repeat=part))) @ self.carried[:part, part]
+            yes = (chance * expit(terms[..., part] + more) for chance, more in zip(chances, added, strict=True))
+            chances = [each for chance, one in zip(chances, yes, strict=True) for each in (chance - one, one)]
+        return np.stack(chances, axis=-1)
+
+    def combinations(self, x: Array) -> Array:
+        return self._combinations(self.linear.log_odds(x))
+
+    def link(self, terms: Array) -> Array:
+        """The log odds, from the output of `linear`. There is no floor: a level that the rule excludes stays out."""
+        probabilities = self._combinations(terms) @ np.eye(self.levels.max() + 1)[self.levels]
+        logs = np.log(np.maximum(probabilities, _NEVER))
+        return logs[..., 1:] - logs[..., :1]
+
+    def log_odds(self, x: Array) -> Array:
+        return self.link(self.linear.log_odds(x))
+
+
 class OnnxFile(bytes):
     """Stored as a file of its own, beside the JSON."""
 
@@ -117,4 +157,4 @@ class Stacked(Record, frozen=True, tag="stack"):
         return self.combiner.log_odds(np.hstack([to_probabilities(member.log_odds(x)) for member in self.members]))
 
 
-Scorer = Linear | CumulativeLink | KernelMap | Graph | Stacked
+Scorer = Linear | CumulativeLink | KernelMap | Parts | Graph | Stacked

@@ -1,41 +1,29 @@
 """One model of one study, ready to score patients."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from ..bundle.bundle import Bundle
 from ..bundle.manifest import ArmRecord
 from ..bundle.store import cohort_folders, open_bundle
 from ..bundle.tables import ArmTables
-from ..clinical.catalog import CATALOG, in_catalog_order, labels, with_sources
-from ..clinical.logic import NO, UNKNOWN
-from ..clinical.values import Array, Values
+from ..clinical.catalog import CATALOG, in_catalog_order, with_sources
+from ..clinical.values import Array
 from ..errors import InputError
 from ..intake.cohort import Cohort
-from ..intake.notes import Note, Severity, applying, worst
+from ..intake.notes import Severity, applying, worst
 from ..model.fitted import FittedModel
-from ..model.imputer import gap_patterns
+from ..model.scorers import Linear, Parts
 from ..model.shapley import shapley_values
 from ..model.shift import Shift
-from ..study import Requirement, Setting, Study
-
-
-@dataclass(frozen=True)
-class Scores:
-    values: Values
-    # One column for each level; NaN where the row was refused.
-    probabilities: Array
-    risk: Array
-    notes: tuple[Note, ...]
-    severity: Array
-
-    @property
-    def scored(self) -> Array:
-        return self.severity < Severity.REFUSED
+from ..study import Measurements, Requirement, Setting, Study
+from . import guards
+from .scores import Scores
 
 
 def _chosen(kind: str, wanted: str | None, options: Iterable[str], default: str | None = None) -> str:
@@ -55,6 +43,8 @@ class Calculator:
     # "Risk" is the probability of this level or worse.
     cut: int
     shift: Shift | None = None
+    # False where every study is run on a patient, so that nobody has said that this one applies.
+    chosen: bool = True
 
     @classmethod
     def open(
@@ -69,8 +59,12 @@ class Calculator:
         folders = cohort_folders(study, bundles)
         cohort = _chosen("cohort", cohort, folders)
         bundle = open_bundle(folders[cohort], study)
-        arm = _chosen("arm", arm, bundle.manifest.arms)
-        record = bundle.manifest.arms[arm]
+        arms = bundle.manifest.arms
+        if arm is None and model is not None:
+            first_having = {name: key for key, one in reversed(arms.items()) for name in one.models}
+            arm = first_having[_chosen("model", model, first_having)]
+        arm = _chosen("arm", arm, arms)
+        record = arms[arm]
         model = _chosen("model", model, record.models, record.default_model)
         level = _chosen("level", level, record.levels[1:], record.levels[record.cut])
         return cls(study, bundle, cohort, arm, model, record.levels.index(level))
@@ -82,6 +76,17 @@ class Calculator:
     @property
     def label(self) -> str:
         return self.record.models[self.model].label
+
+    @cached_property
+    def alternatives(self) -> dict[str, "Calculator"]:
+        """Every model of this arm, then any that it lacks, from the first arm for the same people and levels."""
+        found: dict[str, Calculator] = {}
+        for arm, record in {self.arm: self.record, **self.bundle.manifest.arms}.items():
+            for model in (
+                record.models if (record.levels, record.within) == (self.record.levels, self.record.within) else ()
+            ):
+                found.setdefault(model, replace(self, arm=arm, model=model, shift=None))
+        return found
 
     @cached_property
     def setting(self) -> Setting:
@@ -115,6 +120,32 @@ class Calculator:
         return self.bundle.model(self.arm, self.model)
 
     @property
+    def by_parts(self) -> bool:
+        """Whether it predicts the parts of a rule. Such a model is neither rebalanced nor recalibrated."""
+        return isinstance(self.fitted.scorer, Parts)
+
+    @property
+    def balance(self) -> str:
+        return "" if self.by_parts else self.bundle.manifest.balance
+
+    @property
+    def by_papers_method(self) -> "Calculator":
+        """For showing what the paper's method does: this model, unless that is a model of parts."""
+        return self.alternatives[self.study.paper_model] if self.by_parts else self
+
+    @property
+    def measurements(self) -> Measurements | None:
+        found = self.study.rule and self.study.rule.measurements
+        return found if found and (found.for_own_models or self.bundle.manifest.own_outcome is None) else None
+
+    @cached_property
+    def used(self) -> tuple[str, ...]:
+        """What can move the model's risk. A penalty or a sign constraint can leave a variable with no weight."""
+        scorer, owners = self.fitted.scorer, self.fitted.owners
+        weighted = owners[scorer.weights.any(axis=1)] if isinstance(scorer, Linear) else owners
+        return with_sources((self.record.variables[index] for index in np.unique(weighted)), asked_only=True)
+
+    @property
     def tables(self) -> ArmTables:
         return self.bundle.tables(self.arm)
 
@@ -123,19 +154,13 @@ class Calculator:
         return self.study.requirements + self.setting.requirements
 
     @cached_property
-    def main_inputs(self) -> tuple[str, ...]:
-        """What the model and eligibility need, as opposed to staging and the established scores."""
-        rule = self.study.rule
-        needed = (key for requirement in self.requirements for key in requirement.inputs)
-        return (*self.record.variables, *needed, *(rule.inputs if rule and rule.leads else ()))
-
-    @cached_property
     def inputs(self) -> tuple[str, ...]:
+        """For the model, eligibility, the established scores and the rule."""
+        eligibility = (key for requirement in self.requirements for key in requirement.inputs)
         scores = [comparator.established for comparator in self.study.comparators if comparator.established]
         beside = (key for score in scores for key in (*score.inputs, *score.limits))
-        return with_sources(
-            (*self.main_inputs, *beside, *(self.study.rule.inputs if self.study.rule else ())), asked_only=True
-        )
+        rule = self.study.rule.inputs if self.study.rule else ()
+        return with_sources((*self.record.variables, *eligibility, *beside, *rule), asked_only=True)
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
@@ -149,86 +174,52 @@ class Calculator:
         """Of each level, with any local recalibration. The columns of `matrix` are the arm's variables."""
         return self._corrected(self.fitted.probabilities(matrix))
 
-    def contributions(self, matrix: Array) -> tuple[Array, Array]:
-        """The baseline for each level, and Shapley values by patient, variable and level."""
-        return shapley_values(self.fitted, matrix, self._corrected)
+    def contributions(self, matrix: Array, like: Array | None = None) -> tuple[Array, Array]:
+        """The baseline for each level, and Shapley values by patient, variable and level.
+
+        They start from the cohort, or from people who have the known values of the row `like`.
+        """
+        model = self.fitted
+        if like is not None:
+            drawn = model.draws(like[None])[0]
+            model = structs.replace(model, background=drawn[np.arange(len(model.background)) % len(drawn)])
+        return shapley_values(model, matrix, self._corrected)
 
     def risk(self, probabilities: Array) -> Array:
         return probabilities[..., self.cut :].sum(axis=-1)
 
-    def score(self, cohort: Cohort, validating: bool = False) -> Scores:
-        """Validation also scores those whose outcome is already known: leaving them out would select on the outcome."""
-        values = cohort.values
-        refusals = applying([*cohort.notes, *self._missing(cohort), *self._eligibility(values, validating)])
-        usable = worst(refusals, values.rows) < Severity.REFUSED
-        probabilities = np.full((values.rows, len(self.record.levels)), np.nan)
-        about: list[Note] = []
+    def model_scores(self, cohort: Cohort) -> Scores:
+        """From the model's own inputs alone. Validation judges these, so a measured outcome cannot flatter it."""
+        values, record = cohort.values, self.record
+        found = [
+            *guards.missing(cohort, record.required),
+            *guards.eligibility(values, self.study.requirements),
+            *guards.eligibility(values, self.setting.requirements, about_model=True),
+        ]
+        if not self.chosen:
+            uncommon = (key for one in self.study.requirements if one.uncommon for key in one.inputs)
+            found += guards.missing(cohort, uncommon, about_model=False)
+        if record.within:
+            key, levels = record.within
+            found.append(guards.outside_arm(values, values.known(*record.required), self.study.subgroup(key), levels))
+        notes = applying((*cohort.notes, *found))
+        usable = worst(notes, values.rows) < Severity.REFUSED
+        probabilities = np.full((values.rows, len(record.levels)), np.nan)
         if usable.any():
-            matrix = values.matrix(self.record.variables)
+            matrix = values.matrix(record.variables)
             probabilities[usable] = self.probabilities(matrix[usable])
-            about = [*self._cautions(matrix, usable), *self._disagreement(values, probabilities)]
-        # A refused row needs its reason, not a list of assumptions.
-        notes = applying(
-            note if note.severity == Severity.REFUSED else replace(note, which=np.where(usable, note.which, -1))
-            for note in (*refusals, *about)
-        )
-        return Scores(values, probabilities, self.risk(probabilities), notes, worst(notes, values.rows))
+            notes += tuple(note.among(usable) for note in guards.cautions(self.fitted.encoder, matrix, cohort.units))
+        return Scores.of_model(values, self.cut, probabilities, applying(notes))
 
-    def needed_text(self, key: str) -> str:
-        derivation = CATALOG[key].derivation
-        return CATALOG[key].label + (f" (or {labels(derivation.inputs)})" if derivation and derivation.asked else "")
-
-    def _missing(self, cohort: Cohort) -> Iterator[Note]:
-        for key in self.record.required:
-            blank = np.isnan(cohort.values[key])
-            for note in cohort.notes:
-                if note.variable in with_sources([key]):
-                    blank &= ~note.rows
-            missing = self.needed_text(key)
-            yield replace(Note.where(blank, Severity.REFUSED, f"{missing} is needed.", key), missing=missing)
-
-    def _eligibility(self, values: Values, validating: bool) -> Iterator[Note]:
-        for requirement in (one for one in self.requirements if one.defines_cohort or not validating):
-            state = requirement.met(values)
-            yield Note.where(state == NO, Severity.REFUSED, requirement.otherwise)
-            if requirement.assumed:
-                yield Note.where(state == UNKNOWN, Severity.OK, requirement.assumed)
-        if self.record.within:
-            key, levels = self.record.within
-            subgroup = self.study.subgroup(key)
-            text = (
-                f"This arm is for {subgroup.label} {', '.join(subgroup.levels[n] for n in levels)} only. Choose "
-                "another arm."
+    def score(self, cohort: Cohort) -> Scores:
+        scores = self.model_scores(cohort)
+        if self.measurements:
+            scores = scores.revised(
+                self.measurements.revise(cohort.values, self.record.variables, scores.probabilities)
             )
-            outside = ~np.isin(subgroup.assign(values), levels) & values.known(*self.record.required)
-            yield Note.where(outside, Severity.REFUSED, text)
-
-    def _cautions(self, matrix: Array, usable: Array) -> Iterator[Note]:
-        encoder, gaps = self.fitted.encoder, np.isnan(matrix)
-        if gaps[usable].any():
-            examples, which = gap_patterns(gaps)
-            names = (labels(np.array(encoder.variables)[gaps[row]]) for row in examples)
-            texts = tuple(f"Unknown, so averaged over the likely values: {text}." for text in names)
-            yield Note(Severity.WARNING, texts, np.where(gaps.any(axis=1), which, -1))
-        for column, key, clamp, familiar in zip(
-            matrix.T, encoder.variables, encoder.clamp.T, encoder.familiar.T, strict=True
-        ):
-            beyond = [column < clamp[0], column > clamp[1], column < familiar[0], column > familiar[1]]
-            if np.any(beyond):
-                variable = CATALOG[key]
-                texts = (
-                    f"{variable.label} is below the model's range and was taken as {variable.text(clamp[0])}.",
-                    f"{variable.label} is above the model's range and was taken as {variable.text(clamp[1])}.",
-                    f"{variable.label} is lower than in 99% of training patients, so the result is less certain.",
-                    f"{variable.label} is higher than in 99% of training patients, so the result is less certain.",
-                )
-                yield Note(Severity.WARNING, texts, np.select(beyond, range(4), -1).astype(np.int8))
-
-    def _disagreement(self, values: Values, probabilities: Array) -> Iterator[Note]:
-        rule, levels = self.study.rule, self.study.levels
-        if rule and rule.level:
-            settled = rule.level(values)
-            expected = settled if len(self.record.levels) == len(levels) else settled >= self.study.cut
-            differs = ~np.isnan(settled) & (expected != np.nan_to_num(probabilities).argmax(axis=1))
-            texts = tuple(f'The rule gives "{level}", and that is the answer: the model disagrees.' for level in levels)
-            yield Note(Severity.WARNING, texts, np.where(differs, np.nan_to_num(settled), -1).astype(np.int8))
+        # A refused row needs its reason, not a list of assumptions.
+        notes = (
+            note if note.severity == Severity.REFUSED or note.variable else note.among(scores.scored)
+            for note in scores.notes
+        )
+        return replace(scores, notes=applying(notes))

@@ -1,8 +1,8 @@
-"""A visitor's work on one study: the typed patient, the choices and the presenter's notes."""
+"""A visitor's work: the patient, and for each study the choices and the presenter's notes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
@@ -12,9 +12,11 @@ from ..evidence.evaluation import Evaluation
 from ..intake.cells import parse_number, split_value
 from ..intake.form import Entry
 from ..stats.thresholds import ThresholdRule, at_least
+from ..study import Study
 from . import saved
 from .calculator import Calculator
 from .in_use import rule_threshold
+from .patient import Patient
 from .recalibration import LocalFit
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -71,10 +73,9 @@ class Threshold(Struct, forbid_unknown_fields=True):
         return rule_threshold(calculator, self.rule_among(calculator.study.threshold_rules))
 
 
-class Case(Struct, forbid_unknown_fields=True):
-    study: str
-    entries: dict[str, Entry] = field(default_factory=dict)
-    pinned: dict[str, Entry] = field(default_factory=dict)
+class Choices(Struct, forbid_unknown_fields=True):
+    """For one study. None of this is about a patient."""
+
     cohort: str | None = None
     arm: str | None = None
     model: str | None = None
@@ -85,17 +86,47 @@ class Case(Struct, forbid_unknown_fields=True):
     notes: dict[str, str] = field(default_factory=dict)
 
     def recalibrated(self, calculator: Calculator) -> Calculator:
-        """With this case's recalibration, if it was made for this very model."""
+        """With the recalibration, if it was made for this very model."""
         fit = self.recalibration
         return fit.apply(calculator) if fit and not fit.obstacle(calculator) else calculator
+
+    def calculator(self, study: Study, chosen: bool = True) -> Calculator:
+        opened = Calculator.open(study, self.cohort, self.arm, self.model, self.level)
+        return self.recalibrated(replace(opened, chosen=chosen))
+
+    def keep_from(self, before: "Choices") -> None:
+        """A recalibration, a prevalence and notes that are in use stay, unless these have their own."""
+        self.recalibration = self.recalibration or before.recalibration
+        if self.threshold.prevalence is None:
+            self.threshold.prevalence = before.threshold.prevalence
+        self.notes = before.notes | {topic: text for topic, text in self.notes.items() if text.strip()}
+
+
+class Case(Struct, forbid_unknown_fields=True):
+    patient: Patient = field(default_factory=Patient)
+    pinned: dict[str, Entry] = field(default_factory=dict)
+    # By study.
+    studies: dict[str, Choices] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for key, entry in (*self.patient.typed.items(), *self.patient.from_test.items(), *self.pinned.items()):
+            if key not in CATALOG or (entry.unit and not CATALOG[key].find_unit(entry.unit)):
+                raise saved.damaged("case", f'its entry for "{key}" cannot be read')
+
+    def choices(self, study: str) -> Choices:
+        return self.studies.setdefault(study, Choices())
 
     def to_json(self) -> bytes:
         return saved.dumps("case", self)
 
     @classmethod
     def from_json(cls, data: bytes) -> "Case":
-        case = saved.loads("case", data, cls)
-        for key, entry in (*case.entries.items(), *case.pinned.items()):
-            if key not in CATALOG or (entry.unit and not CATALOG[key].find_unit(entry.unit)):
-                raise saved.damaged("case", f'its entry for "{key}" cannot be read')
-        return case
+        return saved.loads("case", data, cls, _from_format_1)
+
+
+def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """It held one study, with that study's choices beside the patient."""
+    if not isinstance(study := fields.pop("study", None), str):
+        raise saved.damaged("case", "it names no study")
+    patient, pinned = {"typed": fields.pop("entries", {})}, fields.pop("pinned", {})
+    return {"patient": patient, "pinned": pinned, "studies": {study: fields}}

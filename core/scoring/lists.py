@@ -1,6 +1,7 @@
 """Scoring a list of patients."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,22 +12,32 @@ from ..errors import InputError, Remedy
 from ..intake.cohort import Cohort
 from ..intake.matching import Match
 from ..intake.notes import Note, Severity, joined, worst
-from ..intake.patients import read_patients
+from ..intake.patients import list_readings
+from ..intake.readings import Readings
 from ..intake.table import Table
-from .calculator import Calculator, Scores
+from .calculator import Calculator
+from .explanation import MEASUREMENTS
+from .guards import needed_text
+from .scores import BASES, Scores
 
 _MAIN_DRIVERS = 3
+MEASURED = "measured"
 
 
-def read_list(calculator: Calculator, table: Table, matches: Sequence[Match]) -> Cohort:
-    cohort = read_patients(table, matches, calculator.inputs)
-    if absent := absent_inputs(calculator, matches):
+def inputs_of(calculators: Iterable[Calculator]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(key for calculator in calculators for key in calculator.inputs))
+
+
+def read_list(calculators: Sequence[Calculator], table: Table, matches: Sequence[Match]) -> Readings:
+    """The file must have the columns that at least one of the calculators needs."""
+    readings = list_readings(table, matches)
+    if absent := min((absent_inputs(calculator, matches) for calculator in calculators), key=len):
         raise InputError(
-            f"The file has no column for: {'; '.join(map(calculator.needed_text, absent))}. Its columns are: "
+            f"The file has no column for: {'; '.join(map(needed_text, absent))}. Its columns are: "
             f"{', '.join(table.names[:40])}. Rename one, or say which it is.",
             Remedy("column", f"HEADER={absent[0]}"),
         )
-    return cohort
+    return readings
 
 
 def absent_inputs(calculator: Calculator, matches: Sequence[Match]) -> list[str]:
@@ -57,55 +68,81 @@ def _obtainable(key: str, matched: set[str]) -> bool:
     return all(_obtainable(source, matched) for source in derivation.inputs)
 
 
-def contributions(calculator: Calculator, scores: Scores) -> tuple[float, Array]:
-    """The baseline risk, and each variable's contribution for each row. NaN where the row was refused."""
-    variables = calculator.record.variables
-    baseline, by_level = calculator.contributions(scores.values.matrix(variables)[scores.scored])
+def contributions(calculator: Calculator, scores: Scores) -> tuple[Array, dict[str, Array]]:
+    """Each row's baseline, and what each variable and then the measurements add. NaN where there is no such figure."""
+    variables, rows = calculator.record.variables, scores.modelled
+    baseline, by_level = calculator.contributions(scores.values.matrix(variables)[rows])
     result = np.full((scores.values.rows, len(variables)), np.nan)
-    result[scores.scored] = calculator.risk(by_level)
-    return float(calculator.risk(baseline)), result
+    result[rows] = calculator.risk(by_level)
+    measured = scores.risk - np.nan_to_num(scores.model_risk)
+    each = dict(zip(variables, result.T, strict=True))
+    return np.where(rows, calculator.risk(baseline), np.nan), each | {MEASURED: measured}
 
 
 def _explanation_columns(calculator: Calculator, scores: Scores) -> dict[str, Array]:
-    baseline, shap = contributions(calculator, scores)
-    names = [CATALOG[key].label for key in calculator.record.variables]
-    top = np.argsort(-np.abs(shap), axis=1)[:, :_MAIN_DRIVERS]
+    baseline, each = contributions(calculator, scores)
+    names = [MEASUREMENTS if key == MEASURED else CATALOG[key].label for key in each]
+    shap = np.column_stack(list(each.values()))
+    top = np.argsort(-np.abs(shap), axis=1, kind="stable")[:, :_MAIN_DRIVERS]
     drivers = [
         "; ".join(f"{names[index]} {100 * change:+.1f}" for index, change in zip(indexes, changes, strict=True))
-        if scored
+        if modelled
         else ""
-        for indexes, changes, scored in zip(
-            top.tolist(), np.take_along_axis(shap, top, 1).tolist(), scores.scored, strict=True
+        for indexes, changes, modelled in zip(
+            top.tolist(), np.take_along_axis(shap, top, 1).tolist(), scores.modelled, strict=True
         )
     ]
-    each = {f"shap_{key}": column for key, column in zip(calculator.record.variables, shap.T, strict=True)}
-    return {"drivers": np.array(drivers, dtype=object), "baseline": np.where(scores.scored, baseline, np.nan), **each}
+    columns = {f"shap_{key}": column for key, column in each.items()}
+    return {"drivers": np.array(drivers, dtype=object), "baseline": baseline, **columns}
 
 
-def result_columns(calculator: Calculator, cohort: Cohort, explain: bool = False) -> pd.DataFrame:
-    scores, levels, rows = calculator.score(cohort), calculator.record.levels, cohort.values.rows
+def _answer_columns(calculator: Calculator, scores: Scores) -> dict[str, Array]:
     marks = {
         f"{calculator.stamp}: a teaching value, not a risk.": bool(calculator.stamp),
         "Locally recalibrated.": calculator.shift is not None,
     }
     notes = (
-        *(Note.where(scores.scored, Severity.OK, text) for text, applies in marks.items() if applies),
+        *(Note.where(scores.modelled, Severity.OK, text) for text, applies in marks.items() if applies),
         *scores.notes,
     )
-    columns = {
+    return {
         "risk": scores.risk,
         "status": np.array([severity.name.lower() for severity in Severity], dtype=object)[scores.severity],
-        "notes": joined(notes, rows),
+        "notes": joined(notes, scores.values.rows),
+        "basis": np.array([*map(str, BASES), ""], dtype=object)[scores.basis],
     }
+
+
+def _frame(columns: Mapping[str, Array]) -> pd.DataFrame:
+    # Long notes repeat from row to row, so they stay shared strings.
+    return pd.DataFrame({name: pd.Series(column, dtype=column.dtype) for name, column in columns.items()})
+
+
+def result_columns(calculator: Calculator, cohort: Cohort, explain: bool = False) -> pd.DataFrame:
+    scores, levels = calculator.score(cohort), calculator.record.levels
+    columns = _answer_columns(calculator, scores) | {"model_risk": scores.model_risk}
     if len(levels) > 2:
         columns |= {f"p_{level}": column for level, column in zip(levels, scores.probabilities.T, strict=True)}
     if rule := calculator.study.rule:
-        readable = worst(cohort.notes, rows) < Severity.REFUSED
+        readable = worst(cohort.notes, cohort.values.rows) < Severity.REFUSED
         columns |= {name: np.where(readable, column, "") for name, column in rule.columns(cohort.values).items()}
     if explain:
         columns |= _explanation_columns(calculator, scores)
-    # Long notes repeat from row to row, so they stay shared strings.
-    return pd.DataFrame({name: pd.Series(column, dtype=column.dtype) for name, column in columns.items()})
+    return _frame(columns)
+
+
+def column_prefix(calculator: Calculator) -> str:
+    return f"{calculator.study.key.replace('-', '_')}_"
+
+
+def columns_for_each(calculators: Sequence[Calculator], readings: Readings, explain: bool = False) -> pd.DataFrame:
+    """Several studies' answers side by side, each under its study's key."""
+    columns: dict[str, Array] = {}
+    for calculator in calculators:
+        scores = replace(calculator, chosen=False).score(readings.cohort(calculator.inputs))
+        own = _answer_columns(calculator, scores) | (_explanation_columns(calculator, scores) if explain else {})
+        columns |= {column_prefix(calculator) + name: column for name, column in own.items()}
+    return _frame(columns)
 
 
 def beside_input(original: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:

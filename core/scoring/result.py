@@ -8,43 +8,27 @@ from typing import NamedTuple
 import numpy as np
 
 from ..clinical.catalog import CATALOG, labels, with_sources
+from ..clinical.consistency import witnesses
 from ..clinical.logic import Verdict
+from ..clinical.units import CANONICAL, Units
 from ..clinical.values import Array, Values
 from ..intake.cohort import Cohort, checked
-from ..intake.form import Entry, read_form
+from ..intake.form import Entry, asking, form_readings
 from ..intake.notes import Severity
+from ..model.established import RiskScore
 from ..stats.calibration import Neighbours, observed_near
-from .calculator import Calculator, Scores
+from ..study import Basis
+from . import subgroups, unknowns
+from .calculator import Calculator
 from .evaluations import evaluation_of
+from .explanation import Explanation, explain
+from .scores import BASES, Scores
 
 _CURVE_POINTS = 61
 
 
-class Bar(NamedTuple):
-    label: str
-    value: str
-    # A share, not percentage points.
-    change: float
-
-
-class Explanation(NamedTuple):
-    baseline: float
-    # Largest first.
-    bars: tuple[Bar, ...]
-    result: float
-
-    def shortened(self, most: int) -> "Explanation":
-        if len(self.bars) <= most:
-            return self
-        rest = self.bars[most - 1 :]
-        return self._replace(
-            bars=(*self.bars[: most - 1], Bar(f"{len(rest)} other inputs", "", sum(bar.change for bar in rest)))
-        )
-
-
 class Established(NamedTuple):
-    label: str
-    outcome: str
+    score: RiskScore
     risk: float
     # Why there is no risk.
     obstacle: str
@@ -56,10 +40,20 @@ class PatientResult:
 
     calculator: Calculator
     entries: Mapping[str, Entry]
+    units: Units = CANONICAL
+
+    def _bearing_on(self, inputs: Sequence[str]) -> dict[str, Entry]:
+        """An example's value that has no box here must not answer for, or cast doubt on, a real one."""
+        checking = {key: self.entries[key] for key in witnesses(inputs) if key in self.entries}
+        real = {key: entry for key, entry in checking.items() if entry.mark != "invented"}
+        return real | {key: self.entries[key] for key in inputs if key in self.entries}
+
+    def _cohort_for(self, inputs: Sequence[str]) -> Cohort:
+        return asking(form_readings(self._bearing_on(inputs), self.units).cohort(inputs), self.entries)
 
     @cached_property
     def _cohort(self) -> Cohort:
-        return read_form(self.entries, self.calculator.inputs)
+        return self._cohort_for(self.calculator.inputs)
 
     @cached_property
     def scores(self) -> Scores:
@@ -74,8 +68,26 @@ class PatientResult:
         return not any(self.entries[key].text.strip() for key in self.calculator.fields if key in self.entries)
 
     @property
+    def invented(self) -> list[str]:
+        """An example's values that have not been replaced."""
+        return [key for key, entry in self._bearing_on(self.calculator.inputs).items() if entry.mark == "invented"]
+
+    @property
     def risk(self) -> float | None:
         return float(self.scores.risk[0]) if self.scores.scored[0] else None
+
+    @property
+    def model_risk(self) -> float | None:
+        return float(self.scores.model_risk[0]) if self.scores.modelled[0] else None
+
+    @property
+    def basis(self) -> Basis | None:
+        return BASES[self.scores.basis[0]] if self.scores.scored[0] else None
+
+    @property
+    def predicted(self) -> bool:
+        """Whether the answer comes from the model, at least in part."""
+        return self.basis in (Basis.MODEL, Basis.PARTLY_MEASURED)
 
     @cached_property
     def verdicts(self) -> tuple[Verdict, ...]:
@@ -83,75 +95,49 @@ class PatientResult:
         unreadable = any(note.severity == Severity.REFUSED for note in self._cohort.notes)
         return () if rule is None or self.empty or unreadable else rule.verdicts(self.values)
 
+    def explanation(
+        self, levels: Sequence[int] | None = None, grouped: bool = False, from_peers: bool = False
+    ) -> Explanation:
+        """Of the summed probability of `levels`: by default, the risk. It needs the model's own risk."""
+        levels = levels or range(self.calculator.cut, len(self.calculator.record.levels))
+        return explain(self.calculator, self.scores, self.units, levels, grouped, from_peers)
+
     @property
-    def _inputs(self) -> Array:
-        return self.values.matrix(self.calculator.record.variables)
-
-    @cached_property
-    def _shapley(self) -> tuple[Array, Array]:
-        return self.calculator.contributions(self._inputs)
-
-    @cached_property
-    def _draws(self) -> Array:
-        return self.calculator.fitted.draws(self._inputs)[0]
-
-    def _value_text(self, index: int, si: bool) -> str:
-        """An unknown input has a bar because the others say something about it, so its label says what."""
-        variable, value = CATALOG[self.calculator.record.variables[index]], self._inputs[0, index]
-        if not np.isnan(value) or len(variable.levels) > 2:
-            return variable.text(value, si)
-        if variable.levels:
-            return f"unknown, {self._draws[:, index].mean():.0%} chance of {variable.levels[1]}"
-        return f"unknown, around {variable.text(np.median(self._draws[:, index]), si)}"
-
-    def explanation(self, levels: Sequence[int] | None = None, grouped: bool = False, si: bool = False) -> Explanation:
-        """Of the summed probability of `levels`: by default, the risk."""
-        chosen = list(levels or range(self.calculator.cut, len(self.calculator.record.levels)))
-        baseline, contributions = self._shapley
-        members: dict[str, list[Bar]] = {}
-        for index, key in enumerate(self.calculator.record.variables):
-            variable = CATALOG[key]
-            value = self._value_text(index, si)
-            bar = Bar(variable.label, value, float(contributions[0, index, chosen].sum()))
-            members.setdefault((grouped and variable.group) or variable.label, []).append(bar)
-        bars = (
-            group[0]
-            if len(group) == 1
-            else Bar(name, ", ".join(f"{bar.label} {bar.value}" for bar in group), sum(bar.change for bar in group))
-            for name, group in members.items()
-        )
-        ordered = tuple(sorted(bars, key=lambda bar: -abs(bar.change)))
-        return Explanation(float(baseline[chosen].sum()), ordered, float(self.scores.probabilities[0, chosen].sum()))
+    def _is_the_models_own(self) -> bool:
+        return self.predicted and abs(self.scores.risk[0] - self.scores.model_risk[0]) < 1e-9
 
     @property
     def unknown_range(self) -> tuple[float, float] | None:
-        """How far the risk could move: the middle 90% of joint draws, widened to each unknown's own extremes."""
-        if not np.isnan(self._inputs).any():
-            return None
-        calculator, patient = self.calculator, self._inputs[0]
-        drawn, extremes = self._draws, []
-        for column in np.flatnonzero(np.isnan(patient)):
-            levels = range(len(CATALOG[calculator.record.variables[column]].levels))
-            for value in levels or np.quantile(drawn[:, column], (0.05, 0.95)):
-                extremes.append(np.where(np.arange(len(patient)) == column, value, patient))
-        draws, singles = (calculator.risk(calculator.probabilities(rows)) for rows in (drawn, np.array(extremes)))
-        risks = np.r_[np.quantile(draws, (0.05, 0.95)), singles, self.scores.risk]
-        return float(risks.min()), float(risks.max())
+        return unknowns.model_range(self.calculator, self.values) if self._is_the_models_own else None
+
+    @property
+    def narrowing(self) -> unknowns.Narrowing | None:
+        return unknowns.most_narrowing(self.calculator, self.values, self.scores.risk[0]) if self.predicted else None
+
+    @cached_property
+    def weaknesses(self) -> list[subgroups.Weakness]:
+        return list(subgroups.weaknesses(self.calculator, self.values)) if self.predicted else []
+
+    @property
+    def checkable(self) -> bool:
+        """The cohort's patients say nothing about a risk that was recalibrated, or revised by measurements."""
+        return self._is_the_models_own and not self.calculator.shift
 
     @property
     def observed(self) -> Neighbours | None:
-        """The cohort's patients say nothing about a locally recalibrated risk."""
-        if self.calculator.shift:
-            return None
         evaluation = evaluation_of(self.calculator)
         return observed_near(evaluation.truth, evaluation.risk, self.scores.risk[0])
 
     @property
     def across_models(self) -> dict[str, float]:
-        others = (replace(self.calculator, model=key, shift=None) for key in self.calculator.record.models)
-        return {other.label: float(other.risk(other.probabilities(self._inputs))[0]) for other in others}
+        """With measured parts applied to each, and no local recalibration. None is asked once it is settled."""
+        found = {}
+        for other in self.calculator.alternatives.values() if self.basis != Basis.MEASURED else ():
+            cohort = self._cohort if other.arm == self.calculator.arm else self._cohort_for(other.inputs)
+            found[other.label] = float((other.score if self.predicted else other.model_scores)(cohort).risk[0])
+        return {label: risk for label, risk in found.items() if not np.isnan(risk)}
 
-    @property
+    @cached_property
     def established(self) -> list[Established]:
         found = []
         for score in filter(None, (comparator.established for comparator in self.calculator.study.comparators)):
@@ -164,19 +150,23 @@ class PatientResult:
                 if missing
                 else ""
             )
-            found.append(Established(score.label, score.outcome, float(score(self.values)[0]), obstacle))
+            found.append(Established(score, np.nan if obstacle else float(score(self.values)[0]), obstacle))
         return found
 
     def is_derived(self, key: str) -> bool:
-        derivation = CATALOG[key].derivation
+        derivation = CATALOG[key].derivation if key in CATALOG else None
         return bool(derivation and not np.isnan(derivation.compute(self.values)[0]))
 
     @property
     def adjustable(self) -> list[str]:
-        """Inputs that move the model and are not themselves worked out from others."""
-        moving = with_sources(self.calculator.record.variables, asked_only=True)
-        given = [key for key in self.calculator.fields if key in moving and not self.is_derived(key)]
-        return [key for key in given if key in self.calculator.record.variables or self.values.known(key)[0]]
+        """Inputs that can move the answer, and are neither treatments nor worked out from others."""
+        calculator = self.calculator
+        probes = calculator.measurements.probes if calculator.measurements else ()
+        moving = with_sources((*calculator.record.variables, *probes), asked_only=True)
+        given = [
+            key for key in calculator.fields if key in moving and not (CATALOG[key].treatment or self.is_derived(key))
+        ]
+        return [key for key in given if key in calculator.record.variables or self.values.known(key)[0]]
 
     def what_if(self, key: str) -> tuple[Array, Array]:
         """The risk as one input varies, with what is derived from it following. NaN where no risk would be given."""
@@ -194,4 +184,6 @@ class PatientResult:
             grid = np.unique(np.r_[spaced(ends[0], ends[1], _CURVE_POINTS), own[~np.isnan(own)]])
         given = {other: np.repeat(self.values[other], len(grid)) for other in self.values if not self.is_derived(other)}
         cohort = checked(Values(given | {key: grid}), self.calculator.inputs)
+        # One input is moved on purpose, so it may well stop fitting the others.
+        cohort = replace(cohort, notes=tuple(note for note in cohort.notes if not note.doubt))
         return grid, self.calculator.score(cohort).risk

@@ -2,16 +2,17 @@
 
 import json
 import re
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import msgspec
 
 from ..errors import InputError
 
 T = TypeVar("T")
-# Format 1 lacks only fields that have a default, so it reads as format 2 does.
 FORMATS = (1, 2)
-_LARGEST = 1_000_000
+# Room for every study's notes, in any script.
+LARGEST_MB = 5
 
 
 def dumps(kind: str, record: msgspec.Struct) -> bytes:
@@ -23,9 +24,11 @@ def damaged(kind: str, fault: str) -> InputError:
     return InputError(f"This {kind} file is damaged: {fault}.")
 
 
-def loads(kind: str, data: bytes, declared: type[T]) -> T:
+def loads(
+    kind: str, data: bytes, declared: type[T], from_format_1: Callable[[dict[str, Any]], dict[str, Any]] = dict
+) -> T:
     try:
-        fields = json.loads(data) if len(data) <= _LARGEST else None
+        fields = json.loads(data) if len(data) <= LARGEST_MB * 2**20 else None
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict) or fields.pop("riskdesk", None) != kind:
@@ -35,8 +38,8 @@ def loads(kind: str, data: bytes, declared: type[T]) -> T:
             f"This {kind} file is in format {version}, and this Riskdesk reads up to {FORMATS[-1]}. Upgrade Riskdesk."
         )
     try:
-        return msgspec.convert(fields, declared)
+        return msgspec.convert(from_format_1(fields) if version == 1 else fields, declared)
     except msgspec.ValidationError as error:
-        place = re.search(r"at `\$\.([\w.]+)", str(error))
+        place = re.search(r"at `\$\.(?:studies\[\.\.\.\]\.)?([\w.]+)", str(error))
         fault = f"its {place[1].replace('.', ' ')} cannot be read" if place else "a part is missing or unknown"
         raise damaged(kind, fault) from error

@@ -1,6 +1,5 @@
 """Validating a calculator on the user's own patients."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -42,7 +41,7 @@ def event_rows(calculator: Calculator, table: Table, outcome: str, event: str | 
 def validate(
     calculator: Calculator, cohort: Cohort, events: Array, outcome: str, every_model: bool = False
 ) -> Validation:
-    scores = calculator.score(cohort, validating=True)
+    scores = calculator.model_scores(cohort)
     reasons: dict[str, Array] = {"The outcome is blank.": np.isnan(events)}
     for note in scores.notes:
         if note.severity == Severity.REFUSED:
@@ -52,11 +51,10 @@ def validate(
     values = cohort.values.take(kept)
     truth, risk = events[kept] == 1, scores.risk[kept]
     tracks = {calculator.model: ExactTrack(Contender(label_in_use(calculator)), truth, risk)}
-    for key, record in calculator.record.models.items() if every_model else ():
+    for key, other in calculator.alternatives.items() if every_model else ():
         if key != calculator.model or calculator.shift:
-            other = replace(calculator, model=key, shift=None)
             tracks[f"original {key}" if key == calculator.model else key] = ExactTrack(
-                Contender(record.label), truth, other.risk(other.probabilities(values.matrix(other.record.variables)))
+                Contender(other.label), truth, other.risk(other.probabilities(values.matrix(other.record.variables)))
             )
     for comparator in calculator.study.comparators:
         if comparator.established:

@@ -47,7 +47,7 @@ class Training:
         """The arms that could be fitted, and why each of the others could not."""
         fitted, omitted = dict[str, FittedArm](), []
         for arm in self.arms:
-            method, people = Method(self.protocol, arm, self.effort, self.protocol.seed), self._people(arm)
+            method, people = Method(arm.adapted(self.protocol), arm, self.effort, self.protocol.seed), self._people(arm)
             served = served_split(self._outcome, self.protocol, arm)
             outer = outer_folds(self._outcome, self.protocol, self.effort) if arm.judging.nested else []
             source = fitted.get(arm.variables_from or "")

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ..clinical.values import Array
 from ..model.fitted import FittedModel, log_odds
-from ..model.scorers import Linear, Scorer, Stacked, to_probabilities
+from ..model.scorers import Linear, Parts, Scorer, Stacked, to_probabilities
 from ..stats.classes import log_losses
 from .folds import Folds, Prepared
 from .learners import Context, Hyperparameters, Learner
@@ -35,7 +35,10 @@ class Fit:
 
 
 def _finished(label: str, folds: Folds, scorer: Scorer, chosen: Hyperparameters, raw: Ways, gap: float = 0.0) -> Fit:
-    recalibration = recalibrate(raw, folds.truth)
+    # Parts are fitted at their true rates, and recalibrating their levels would break the rule that made them.
+    recalibration = (
+        Linear.unchanged(raw.values.shape[1]) if isinstance(scorer, Parts) else recalibrate(raw, folds.truth)
+    )
     probabilities = raw.holding(recalibration.log_odds(raw.values)).probabilities()
     losses = log_losses(folds.truth, probabilities)
     by_fold = [losses[fold.left_out].mean() for fold in folds.each]
@@ -46,8 +49,9 @@ def _finished(label: str, folds: Folds, scorer: Scorer, chosen: Hyperparameters,
 
 def _estimator(method: Method, learner: Learner, chosen: Hyperparameters, prepared: Prepared) -> Any:
     encoder, rows, known = prepared.encoder, prepared.rows, method.arm.directions
-    directions = np.array([known.get(encoder.variables[owner], 0) for owner in encoder.owners]) if known else None
-    estimator = learner.build(Context(method.seed, encoder.features, method.effort, directions), chosen)
+    columns = tuple(encoder.variables[owner] for owner in encoder.owners)
+    directions = np.array([known.get(key, 0) for key in columns]) if known else None
+    estimator = learner.build(Context(method.seed, encoder.features, method.effort, directions, columns), chosen)
     weights = {} if rows.weights is None else {"sample_weight": rows.weights}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # a setting that has not converged loses the search

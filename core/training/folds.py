@@ -40,8 +40,8 @@ class Folds:
 
 def _prepare(method: Method, sample: Sample, variables: tuple[str, ...]) -> Prepared:
     imputer, encoder, matrix = method.arm.preparation.fit(sample.values, variables, method.seed)
-    rows = method.protocol.balance.apply(Rows(encoder.encode(matrix), sample.truth), encoder, method.seed)
-    return Prepared(imputer, encoder, matrix, rows)
+    rows = Rows(encoder.encode(matrix), method.arm.targets(sample))
+    return Prepared(imputer, encoder, matrix, method.protocol.balance.apply(rows, encoder, method.seed))
 
 
 def _ways(prepared: Prepared, matrix: Array, people: Array) -> Ways:

@@ -78,8 +78,7 @@ def _compared(comparator: Comparator, training: Sample, judged: Sample) -> Array
 
 
 def _uncalibrated(model: FittedModel) -> FittedModel:
-    cuts = len(model.recalibration.intercept)
-    return structs.replace(model, recalibration=Linear(np.eye(cuts), np.zeros(cuts)))
+    return structs.replace(model, recalibration=Linear.unchanged(len(model.recalibration.intercept)))
 
 
 def required_inputs(method: Method, variables: tuple[str, ...]) -> list[str]:

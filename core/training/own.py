@@ -11,7 +11,7 @@ from ..intake.cohort import Cohort, Exclusion, enrol
 from ..intake.matching import Answers, match_columns
 from ..intake.notes import Severity, worst
 from ..intake.outcomes import read_outcome
-from ..intake.patients import read_patients
+from ..intake.patients import list_readings
 from ..intake.table import Table
 from ..scoring.lists import described
 from ..stats.sample_size import largest_r2, riley
@@ -32,7 +32,7 @@ def read_cohort(
     study: Study, protocol: Protocol, table: Table, outcome: str, event: str | None, answers: Answers, say: Say
 ) -> Cohort:
     """The rows, less those that are unreadable, ineligible or without an outcome."""
-    requirements = [requirement for requirement in study.requirements if requirement.defines_cohort]
+    requirements = study.requirements
     wanted = [
         *_candidates(protocol),
         *(key for requirement in requirements for key in requirement.inputs),
@@ -41,7 +41,7 @@ def read_cohort(
     ]
     levels = read_outcome(table, outcome, event, study.levels)
     matches = match_columns(table, wanted, answers.without(outcome))
-    read = read_patients(table, matches, wanted)
+    read = list_readings(table, matches).cohort(wanted)
     say(described(matches))
     exclusions = [
         Exclusion("An impossible or unreadable value", worst(read.notes, read.values.rows) == Severity.REFUSED),

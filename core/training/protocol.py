@@ -69,6 +69,14 @@ class Arm:
     # Each takes a training.fitted_arm.FittedArm and returns tables by name.
     analyses: tuple[Callable[[Any], Mapping[str, Any]], ...] = ()
 
+    def adapted(self, protocol: "Protocol") -> "Protocol":
+        """The protocol as this arm follows it."""
+        return protocol
+
+    def targets(self, sample: Sample) -> Array:
+        """What its learners are fitted to."""
+        return sample.truth
+
 
 @dataclass(frozen=True)
 class Plan:

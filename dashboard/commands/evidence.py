@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from riskdesk.core.errors import InputError
 from riskdesk.core.files import check_output, write_whole
 from riskdesk.dashboard.commands import options as o
 from riskdesk.dashboard.commands.printing import print_json, print_lines
@@ -176,9 +175,8 @@ def export(
     from riskdesk.core.scoring.result import PatientResult
 
     check_output(output, FORMATS, case)
-    saved = Case.from_json(api.read_bytes(case)) if case else Case(study)
-    if saved.study != study:
-        raise InputError(f"{case} is a case for {saved.study}, not {study}.")
+    loaded = Case.from_json(api.read_bytes(case)) if case else Case()
+    saved, entries = loaded.choices(study), loaded.patient.entries
     if cohort not in (None, saved.cohort):
         saved.arm = saved.model = saved.level = None
     calculator = saved.recalibrated(
@@ -187,6 +185,6 @@ def export(
     if saved.recalibration and not calculator.shift:
         o.say(f"The case's recalibration was not applied. {saved.recalibration.obstacle(calculator)}")
     chosen = saved.threshold.for_model(calculator) if threshold is None else o.threshold_of(threshold)
-    patient = PatientResult(calculator, saved.entries) if saved.entries else None
+    patient = PatientResult(calculator, entries) if entries else None
     api.export(calculator, output, chosen, patient, saved.notes, saved.threshold.prevalence)
     o.say(f"Saved {output}")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from riskdesk.core.intake.matching import Answers
 
 StudyKey = Annotated[str, Argument(metavar="STUDY", help="A key from `riskdesk studies`.")]
+StudyOrAll = Annotated[str, Argument(metavar="STUDY", help="A key from `riskdesk studies`, or `all`.")]
 File = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, Excel, Stata, SPSS, SAS transport or Parquet.")]
 Cohort = Annotated[str | None, Option(help="Default: the study's real cohort.")]
 Arm = Annotated[str | None, Option(help="Default: the cohort's first arm.")]

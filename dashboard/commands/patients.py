@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from riskdesk.core.errors import BundleError
+from riskdesk.core.errors import BundleError, InputError
 from riskdesk.core.files import check_output
 from riskdesk.dashboard.commands import options as o
 from riskdesk.dashboard.commands.printing import print_csv, print_json, print_lines
@@ -38,8 +38,13 @@ def variables() -> None:
     print_csv(api.variables())
 
 
+def _refuse_a_choice(*choices: str | None) -> None:
+    if any(choices):
+        raise InputError("`all` runs each study's default. To choose a cohort, arm, model or level, name one study.")
+
+
 def template(
-    study: o.StudyKey,
+    study: o.StudyOrAll,
     example: Annotated[bool, Option("--example", help="Fill it with invented patients.")] = False,
     cohort: o.Cohort = None,
     arm: o.Arm = None,
@@ -49,11 +54,15 @@ def template(
     """Print a CSV to fill in."""
     from riskdesk.core import api
 
-    print_csv(api.template(api.model(study, cohort, arm, model, bundles=bundles), example))
+    if study == api.ALL:
+        _refuse_a_choice(cohort, arm, model)
+    print_csv(
+        api.template(study if study == api.ALL else api.model(study, cohort, arm, model, bundles=bundles), example)
+    )
 
 
 def score(
-    study: o.StudyKey,
+    study: o.StudyOrAll,
     file: o.File,
     explain: Annotated[bool, Option("--explain", help="Add the main drivers, the baseline and SHAP values.")] = False,
     output: Annotated[
@@ -75,17 +84,30 @@ def score(
     """Score each row of a patient list."""
     from riskdesk.core import api
     from riskdesk.core.render.spreadsheet import WRITERS, save_table
+    from riskdesk.core.scoring.lists import column_prefix
 
     if output:
         check_output(output, WRITERS, file)
-    calculator = api.model(study, cohort, arm, model, level, bundles, recalibration)
-    scored = api.score(calculator, file, explain, o.answers_of(column, unit, codes, decimal, below_limit, sheet), o.say)
+    answers = o.answers_of(column, unit, codes, decimal, below_limit, sheet)
+    if study == api.ALL:
+        _refuse_a_choice(cohort, arm, model, level)
+        fit = api.LocalFit.from_json(api.read_bytes(recalibration)) if recalibration else None
+        calculators = [
+            api.model(key, bundles=bundles, recalibration=fit if fit and fit.study == key else None)
+            for key in api.studies()
+        ]
+        scored = api.score(calculators, file, explain, answers, o.say)
+    else:
+        calculators = [api.model(study, cohort, arm, model, level, bundles, recalibration)]
+        scored = api.score(calculators[0], file, explain, answers, o.say)
     if output:
         save_table(output, scored)
     else:
         print_csv(scored)
-    counts = ", ".join(f"{count:,} {status}" for status, count in scored["status"].value_counts().items())
-    o.say(f"{counts}. {calculator.label}, {calculator.setting.label}: {calculator.outcome}.")
+    for calculator in calculators:
+        status = scored[f"{column_prefix(calculator)}status" if study == api.ALL else "status"]
+        counts = ", ".join(f"{count:,} {name}" for name, count in status.value_counts().items())
+        o.say(f"{counts}. {calculator.label}, {calculator.setting.label}: {calculator.outcome}.")
 
 
 def cpx(

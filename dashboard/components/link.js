@@ -38,18 +38,32 @@ function keep(copy) {
 function link({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".rd-root");
   const state = (root.state ??= { edits: {} });
-  const send = (change) => {
+  // A change that is held already makes earlier replies out of date. `flush` passes it on.
+  const hold = (change) => {
     state.pending = { ...change, token: Math.random() };
-    setStateValue("change", state.pending);
+    state.held = true;
+  };
+  const flush = () => {
+    if (state.held && state.pending) setStateValue("change", state.pending);
+    state.held = false;
+  };
+  const send = (change) => {
+    hold(change);
+    flush();
   };
   // Every edit so far goes each time, since Streamlit passes on only the latest change.
-  const edit = (name, value) => {
+  const note = (name, value) => {
     state.edits[name] = value;
-    send({ generation: state.generation, edits: { ...state.edits } });
+    hold({ generation: state.generation, edits: { ...state.edits } });
   };
+  const edit = (name, value) => {
+    note(name, value);
+    flush();
+  };
+  const tools = { root, state, send, edit, note, flush };
   if (isForgotten(data.copy)) {
     tab.offer();
-    return { root, state, send, edit, current: false };
+    return { ...tools, current: false, forgotten: true };
   }
   if (state.generation !== data.generation) {
     Object.assign(state, { generation: data.generation, edits: {}, pending: null, layout: null });
@@ -59,5 +73,5 @@ function link({ parentElement, data, setStateValue }) {
   if (state.pending && state.session !== data.session) send(state.pending);
   state.session = data.session;
   if (!state.pending) keep(data.copy);
-  return { root, state, send, edit, current: !state.pending };
+  return { ...tools, current: !state.pending };
 }

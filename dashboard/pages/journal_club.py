@@ -31,10 +31,11 @@ def appraise(calculator: Calculator) -> None:
 
 
 def demonstrate(calculator: Calculator) -> None:
+    calculator = calculator.by_papers_method
     evaluation = evaluation_of(calculator)
     show_all(
         [
-            calibration.before_recalibration(evaluation, calculator.bundle.manifest.balance),
+            calibration.before_recalibration(evaluation, calculator.balance),
             paper.threshold_optimism(calculator),
             robustness.against_logistic(calculator),
         ]

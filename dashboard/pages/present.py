@@ -10,12 +10,14 @@ from riskdesk.core.render.markup import stamp_html, tag
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.scoring.case import Case
 from riskdesk.core.scoring.in_use import evaluation_in_use
+from riskdesk.core.scoring.patient import Patient
 from riskdesk.core.scoring.result import PatientResult
 from riskdesk.dashboard.components import mount
 from riskdesk.dashboard.frame import frame
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
 from riskdesk.dashboard.sections.exhibits import show
 from riskdesk.dashboard.sections.files import talk_for
+from riskdesk.dashboard.sections.live_form import replace_patient
 from riskdesk.dashboard.sections.patient import patient_tab
 from riskdesk.dashboard.sections.threshold import threshold_box, threshold_error, threshold_tab
 from riskdesk.dashboard.visit import current
@@ -29,10 +31,10 @@ def go(slide: int) -> None:
 def patient_slide(calculator: Calculator) -> None:
     """With no patient typed, an invented one stands in. They never reach the calculator's own form."""
     visit, stand_in = current(), None
-    if PatientResult(calculator, visit.case().entries).empty and (example := worked_example(calculator)):
-        stand_in = visit.stand_ins.setdefault(visit.study, Case(visit.study))
-        if PatientResult(calculator, stand_in.entries).empty:
-            visit.replace_patient(stand_in, example[1].entries)
+    if PatientResult(calculator, visit.case.patient.entries).empty and (example := worked_example(calculator)):
+        stand_in = visit.stand_ins.setdefault(visit.study, Case())
+        if PatientResult(calculator, stand_in.patient.entries).empty:
+            replace_patient(visit, stand_in, Patient(dict(example[1].entries)))
     who = "An invented patient" if stand_in else "The patient in the calculator"
     st.html(tag("h2", f"{who}: change any value", "rd-title"))
     patient_tab(calculator, projector=True, stand_in=stand_in)
@@ -40,11 +42,11 @@ def patient_slide(calculator: Calculator) -> None:
 
 def present(calculator: Calculator) -> None:
     visit = current()
-    case = visit.case()
-    talk = talk_for(calculator, case, with_patient=False)
-    exhibits = visit.keep("talk", (calculator, talk.threshold, talk.prevalence, repr(case.notes)), talk.exhibits)
+    choices = visit.choices()
+    talk = talk_for(calculator, with_patient=False)
+    exhibits = visit.keep("talk", (calculator, talk.threshold, talk.prevalence, repr(choices.notes)), talk.exhibits)
     live: dict[str, Callable[[], None]] = {
-        "thresholds": lambda: threshold_tab(evaluation_in_use(calculator), case.threshold, projector=True),
+        "thresholds": lambda: threshold_tab(evaluation_in_use(calculator), choices.threshold, projector=True),
         "waterfall": lambda: patient_slide(calculator),
     }
     slide = visit.slide = min(max(visit.slide, 0), len(exhibits) - 1)
@@ -59,7 +61,7 @@ def present(calculator: Calculator) -> None:
         )
         if exhibit.key != "thresholds":
             st.html(tag("span", "Threshold, %", "rd-caption"), width="content")
-            threshold_box(case.threshold, talk.threshold, label_visibility="collapsed")
+            threshold_box(choices.threshold, talk.threshold, label_visibility="collapsed")
         with st.container(key="leave", width="content"):
             st.page_link("pages/journal_club.py", label="Exit (Esc)")
     if exhibit.key != "thresholds":

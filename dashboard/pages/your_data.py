@@ -22,8 +22,8 @@ from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
 from riskdesk.dashboard.sections.exhibits import show, show_all
 from riskdesk.dashboard.sections.files import use_recalibration
-from riskdesk.dashboard.sections.matching import confirmed_matches
-from riskdesk.dashboard.sections.scored_list import scored_list
+from riskdesk.dashboard.sections.matching import answers_of, confirmed_matches
+from riskdesk.dashboard.sections.scored_list import ReadList, scored_list
 from riskdesk.dashboard.sections.study import introduce
 from riskdesk.dashboard.sections.uploads import put, upload_box
 from riskdesk.dashboard.sections.validation import choose_outcome, explorer_tabs, usable
@@ -47,7 +47,7 @@ def recalibration_tab(calculator: Calculator, cohort: Cohort, events: Array, out
     fit = recalibration.recalibrate(original, evaluation.truth, evaluation.risk, with_slope)
     say(fit.description, "note" if fit.helps else "warning")
     with st.container(horizontal=True):
-        st.button("Use in the calculator", on_click=use_recalibration, args=(current().case(), fit))
+        st.button("Use in the calculator", on_click=use_recalibration, args=(current(), fit))
         download("Save as JSON", fit.to_json, file_name(original, "-recalibration.json"))
     corrected = evaluation.with_risks(label_in_use(fit.apply(original)), fit.shift(original).risk(evaluation.risk))
     after = calibration(replace(corrected, source=validation.SAME_ROWS))
@@ -80,8 +80,14 @@ def page() -> None:
     if confirmed is None:
         return
     matches, reading = confirmed
-    cohort = visit.keep("cohort", reading, lambda: lists.read_list(calculator, table, matches))
-    tabs = {"Scores": lambda: scored_list(calculator, table, matches, cohort, reading)}
+    cohort = visit.keep(
+        "cohort", reading, lambda: lists.read_list([calculator], table, matches).cohort(calculator.inputs)
+    )
+    tabs = {
+        "Scores": lambda: scored_list(
+            calculator, ReadList(upload.name, table, matches, answers_of(upload.choices), reading), cohort
+        )
+    }
     if outcome:
         with errors_shown():
             events = validation.event_rows(calculator, table, outcome, event)
@@ -91,7 +97,7 @@ def page() -> None:
                 lambda: validation.validate(calculator, cohort, events, outcome, every_model=True),
             )
             if usable(result):
-                tabs |= explorer_tabs(result, visit.case().threshold)
+                tabs |= explorer_tabs(result, visit.choices().threshold)
                 tabs["Case mix"] = lambda: show(case_mix(result.case_mix, result.evaluation.footer))
                 tabs["Recalibrate"] = lambda: recalibration_tab(calculator, cohort, events, outcome)
     name, tab = open_tab("list-tabs", list(tabs))

@@ -27,7 +27,9 @@ def _box(number: int, topic: str, question: str) -> str:
 
 def _receive(visit: Visit, study: str, change: dict[str, Any]) -> None:
     if change["generation"] == visit.generation:
-        visit.case(study).notes |= {topic: str(text) for topic, text in change["edits"].items() if topic in CHECKLIST}
+        visit.choices(study).notes |= {
+            topic: str(text) for topic, text in change["edits"].items() if topic in CHECKLIST
+        }
 
 
 @st.fragment
@@ -40,6 +42,6 @@ def checklist() -> None:
     data = {
         "generation": visit.generation,
         "form": "".join(_box(number, *item) for number, item in enumerate(CHECKLIST.items())),
-        "notes": visit.case().notes,
+        "notes": visit.choices().notes,
     }
     mount("notes", f"notes-{visit.study}", data, partial(_receive, visit, visit.study))

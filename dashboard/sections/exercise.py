@@ -2,17 +2,19 @@
 
 import streamlit as st
 
+from riskdesk.core.clinical.catalog import CATALOG
 from riskdesk.core.errors import InputError
 from riskdesk.core.intake.cells import parse_number
-from riskdesk.core.intake.form import Entry
-from riskdesk.core.render.markup import box, bullets, tag
-from riskdesk.core.render.result import rule_html
+from riskdesk.core.intake.form import Entry, Mark
+from riskdesk.core.render.markup import box, bullets, message, tag
+from riskdesk.core.render.verdicts import rule_html
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.scoring.result import PatientResult
+from riskdesk.dashboard.sections.live_form import EXERCISE_FILE
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import caption, errors_shown, say
 
-_SLOT = "exercise"
+_INVENTED = "invented-test.csv"
 
 
 def _number(label: str, key: str) -> float | None:
@@ -25,20 +27,25 @@ def _number(label: str, key: str) -> float | None:
         raise InputError(f"{label}: {error}.") from None
 
 
-def _entries(values: dict[str, float | None]) -> dict[str, Entry]:
-    """A blank entry clears a value that this test does not have, such as an earlier R1."""
-    return {key: Entry("" if value is None else f"{value:.4g}") for key, value in values.items()}
+def _entries(values: dict[str, float | None], mark: Mark) -> dict[str, Entry]:
+    """A blank entry covers a value that this test does not have, such as an earlier R1."""
+    return {
+        key: Entry("") if value is None else Entry(f"{value:.4g}", CATALOG[key].unit.name, mark)
+        for key, value in values.items()
+    }
 
 
 def _fill_form(entries: dict[str, Entry]) -> None:
-    """Takes back what the last test put in and restores what that displaced, so that no value outlives its file."""
-    visit, before = current(), st.session_state.get("from-test", {})
-    shown, displaced = visit.case().entries, st.session_state.get("displaced", {})
-    kept = {key: entry for key, entry in shown.items() if entry != before.get(key)}
-    kept |= {key: entry for key, entry in displaced.items() if shown.get(key) == before[key]}
-    st.session_state["displaced"] = {key: kept[key] for key in entries if key in kept}
-    visit.replace_patient(visit.case(), kept | entries)
-    st.session_state["from-test"] = entries
+    visit = current()
+    visit.case.patient.use_test(entries)
+    visit.redraw_form()
+
+
+def _remove_test(slot: str) -> None:
+    from riskdesk.dashboard.sections.uploads import remove
+
+    remove(slot)
+    _fill_form({})
 
 
 def exercise_panel(calculator: Calculator) -> None:
@@ -48,12 +55,18 @@ def exercise_panel(calculator: Calculator) -> None:
     from riskdesk.dashboard.sections.exhibits import show_all
     from riskdesk.dashboard.sections.uploads import put, upload_box
 
-    upload, test = upload_box(_SLOT, "A breath-by-breath export, with time, VO2, and VCO2 or RER"), None
+    patient = current().case.patient
+    upload, test = (
+        upload_box(EXERCISE_FILE, "A breath-by-breath export, with time, VO2, and VCO2 or RER", _remove_test),
+        None,
+    )
     if upload is None:
-        st.button("Use an invented test", on_click=put, args=(_SLOT, "invented-test.csv", invented_export()))
+        st.button("Use an invented test", on_click=put, args=(EXERCISE_FILE, _INVENTED, invented_export()))
+        if patient.from_test:
+            st.button("Take the last test's measurements out of the form", on_click=_fill_form, args=({},))
     else:
         with errors_shown():
-            table = upload.table(_SLOT, is_signal)
+            table = upload.table(EXERCISE_FILE, is_signal)
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 with st.popover("Choose columns"):
                     picked = {
@@ -73,10 +86,10 @@ def exercise_panel(calculator: Calculator) -> None:
                 )
             trace = read_trace(table, weight, {key: name for key, name in picked.items() if name})
             test = analyse(trace, rest, end)
-    entries = _entries(test.patient_values()) if test else {}
-    if entries != st.session_state.get("from-test", {}):
-        _fill_form(entries)
-    typed = current().case().entries
+        entries = _entries(test.patient_values(), "invented" if upload.name == _INVENTED else "") if test else {}
+        if entries != upload.choices.get("in the form"):
+            upload.choices["in the form"] = entries
+            _fill_form(entries)
     if test:
         st.html(
             box(
@@ -87,11 +100,11 @@ def exercise_panel(calculator: Calculator) -> None:
                 ),
             )
         )
-        treatment = {key: entry for key, entry in typed.items() if key == "beta_blocker"}
-        st.html(rule_html(PatientResult(calculator, entries | treatment)) + bullets(test.notes, "rd-caveats"))
-        if entries.items() <= typed.items():
-            unused = "" if "vo2_r1" in calculator.record.variables else " This model does not use VO2 at RER 1.00."
-            say(f"The measurements are in the Patient tab.{unused}")
+        answer = PatientResult(calculator, patient.typed | entries, current().units)
+        doubts = (message(note.text(), "warning") for note in answer.scores.notes if note.doubt)
+        st.html("".join(doubts) + rule_html(answer) + bullets(test.notes, "rd-caveats"))
+        if entries == patient.from_test:
+            say("The measurements are in the Patient tab.")
         else:
             st.button(
                 "The form has changed since. Put these measurements in it again", on_click=_fill_form, args=(entries,)

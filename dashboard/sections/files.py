@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from riskdesk.core.errors import InputError, RiskdeskError
+from riskdesk.core.errors import RiskdeskError
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.scoring.case import Case
 from riskdesk.core.scoring.recalibration import LocalFit
 from riskdesk.core.scoring.result import PatientResult
+from riskdesk.core.scoring.saved import LARGEST_MB
 from riskdesk.core.studies import appraisal_of, find_study
 from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.retention import take_upload
+from riskdesk.dashboard.sections.live_form import replace_patient
 from riskdesk.dashboard.visit import Visit, current
 from riskdesk.dashboard.widgets import bound, say, select
 
@@ -23,42 +25,40 @@ if TYPE_CHECKING:
 _EXPORTS = {".pptx": "Slides", ".html": "Report"}
 
 
-def talk_for(calculator: Calculator, case: Case, with_patient: bool) -> "Talk":
+def talk_for(calculator: Calculator, with_patient: bool) -> "Talk":
     from riskdesk.core.exhibits.paper.talk import Talk
 
-    answer = PatientResult(calculator, case.entries)
+    visit = current()
+    answer, choices = PatientResult(calculator, visit.case.patient.entries, visit.units), visit.choices()
     patient = answer if with_patient and not answer.empty else None
-    threshold, appraisal = case.threshold, appraisal_of(calculator.study)
-    return Talk(calculator, appraisal, threshold.for_model(calculator), patient, case.notes, threshold.prevalence)
+    threshold, appraisal = choices.threshold, appraisal_of(calculator.study)
+    return Talk(calculator, appraisal, threshold.for_model(calculator), patient, choices.notes, threshold.prevalence)
 
 
-def _export(suffix: str, calculator: Calculator, case: Case, visit: Visit) -> bytes:
+def _export(suffix: str, calculator: Calculator) -> bytes:
     from riskdesk.core.render.exports import FORMATS
 
-    return FORMATS[suffix](talk_for(calculator, case, visit.export_patient))
+    return FORMATS[suffix](talk_for(calculator, current().export_patient))
 
 
-def use_recalibration(case: Case, fit: LocalFit) -> None:
-    choices = (fit.cohort, fit.arm, fit.model, fit.level) if fit.study == case.study else ()
-    fit.apply(Calculator.open(find_study(case.study), *choices))
-    case.recalibration, case.cohort, case.arm, case.model, case.level = fit, fit.cohort, fit.arm, fit.model, fit.level
+def use_recalibration(visit: Visit, fit: LocalFit) -> None:
+    fit.apply(Calculator.open(find_study(fit.study), fit.cohort, fit.arm, fit.model, fit.level))
+    choices = visit.choices(fit.study)
+    choices.recalibration, choices.cohort, choices.arm = fit, fit.cohort, fit.arm
+    choices.model, choices.level = fit.model, fit.level
 
 
 def _load_case(visit: Visit, data: bytes) -> None:
-    """A recalibration, a prevalence and notes are not about one patient, so they stay unless the file has its own."""
-    case, before = Case.from_json(data), visit.case()
-    if case.study != visit.study:
-        raise InputError(f'This case is for "{find_study(case.study).title}". Load it on that study\'s page.')
-    case.recalibration = case.recalibration or before.recalibration
-    if case.threshold.prevalence is None:
-        case.threshold.prevalence = before.threshold.prevalence
-    case.notes = before.notes | {topic: text for topic, text in case.notes.items() if text.strip()}
-    visit.cases[case.study] = case
-    visit.replace_patient(case, case.entries)
+    case = Case.from_json(data)
+    for study, choices in case.studies.items():
+        choices.keep_from(visit.choices(study))
+    replace_patient(visit, visit.case, case.patient)
+    visit.case.pinned = case.pinned
+    visit.case.studies |= case.studies
 
 
 def _load_recalibration(visit: Visit, data: bytes) -> None:
-    use_recalibration(visit.case(), LocalFit.from_json(data))
+    use_recalibration(visit, LocalFit.from_json(data))
 
 
 def _load(key: str, visit: Visit, use: Callable[[Visit, bytes], None]) -> None:
@@ -72,46 +72,47 @@ def _load(key: str, visit: Visit, use: Callable[[Visit, bytes], None]) -> None:
             visit.errors.append(f"{name} was not loaded. {error}")
 
 
+def case_menu() -> None:
+    visit = current()
+    with (menu := st.expander("Save and load", key="files", on_change="rerun")):
+        if menu.open:
+            download("Save this case", visit.case.to_json, "riskdesk-case.json")
+            for kind, use in {"case": _load_case, "recalibration": _load_recalibration}.items():
+                key = f"{kind}-{st.session_state.get('loads', 0)}"
+                st.file_uploader(
+                    f"Load a {kind}",
+                    "json",
+                    key=key,
+                    on_change=_load,
+                    args=(key, visit, use),
+                    max_upload_size=LARGEST_MB,
+                )
+            formats = {"png": "PNG, 1920 × 1080", "svg": "SVG"}
+            select(
+                "A figure's camera button saves", formats, visit.image_format, partial(setattr, visit, "image_format")
+            )
+
+
 def files_menu(calculator: Calculator) -> None:
     visit = current()
-    case = visit.case()
     with st.sidebar:
         for column, (suffix, label) in zip(st.columns(len(_EXPORTS), gap="xsmall"), _EXPORTS.items(), strict=True):
             with column:
-                export = partial(_export, suffix, calculator, case, visit)
-                download(label, export, file_name(calculator, suffix), width="stretch")
-        bound(
-            st.checkbox,
-            "Put the typed patient in them",
-            visit.export_patient,
-            partial(setattr, visit, "export_patient"),
-        )
-        with (menu := st.expander("Save and load", key="files", on_change="rerun")):
-            if menu.open:
-                download("Save this case", case.to_json, f"{case.study}-case.json")
-                for kind, use in {"case": _load_case, "recalibration": _load_recalibration}.items():
-                    key = f"{kind}-{st.session_state.get('loads', 0)}"
-                    st.file_uploader(
-                        f"Load a {kind}", "json", key=key, on_change=_load, args=(key, visit, use), max_upload_size=1
-                    )
-                formats = {"png": "PNG, 1920 × 1080", "svg": "SVG"}
-                select(
-                    "A figure's camera button saves",
-                    formats,
-                    visit.image_format,
-                    partial(setattr, visit, "image_format"),
-                )
+                download(label, partial(_export, suffix, calculator), file_name(calculator, suffix), width="stretch")
+        store = partial(setattr, visit, "export_patient")
+        bound(st.checkbox, "Put the typed patient in them", visit.export_patient, store)
+        case_menu()
 
 
 def recalibration_banner(calculator: Calculator) -> None:
-    case = current().case()
-    if case.recalibration is None:
+    choices = current().choices()
+    if choices.recalibration is None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if calculator.shift:
             say(
-                f"A local recalibration is in use for patients and lists (fitted to {case.recalibration.n:,} people, "
-                f"{case.recalibration.events:,} events). "
+                f"A local recalibration is in use for patients and lists (fitted to {choices.recalibration.n:,} "
+                f"people, {choices.recalibration.events:,} events). "
                 "A rule's threshold moves with the risks, so it flags the same people; a typed one stays as typed. "
                 "A study's Performance and Drivers tabs still describe the original model, at the threshold that "
                 "flags the same people.",
@@ -119,7 +120,7 @@ def recalibration_banner(calculator: Calculator) -> None:
             )
         else:
             say(
-                f"The case keeps its recalibration, but it is not in use. {case.recalibration.obstacle(calculator)}",
+                f"The case keeps its recalibration, but it is not in use. {choices.recalibration.obstacle(calculator)}",
                 "warning",
             )
-        st.button("Remove recalibration", on_click=setattr, args=(case, "recalibration", None))
+        st.button("Remove recalibration", on_click=setattr, args=(choices, "recalibration", None))

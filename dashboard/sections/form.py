@@ -1,67 +1,97 @@
 """The patient form's markup, made from the catalog."""
 
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
 
-from riskdesk.core.clinical.catalog import CATALOG, with_sources
-from riskdesk.core.clinical.variable import number_text
+from riskdesk.core.clinical.catalog import CATALOG, TOPICS, with_sources
+from riskdesk.core.clinical.units import Units
 from riskdesk.core.intake.form import Entry, shown_text
 from riskdesk.core.render.markup import box, tag
 from riskdesk.core.scoring.calculator import Calculator
-from riskdesk.core.scoring.result import PatientResult
 
 _LONG_LABEL = 40
 
 
-def _box(key: str, entry: Entry, si: bool, required: bool) -> str:
-    variable, text = CATALOG[key], shown_text(key, entry, si)
-    unit = variable.shown_unit(si).name
+def _options(texts: Iterable[str], chosen: str) -> str:
+    return "".join(
+        f'<option value="{escape(text)}"{" selected" * (text == chosen)}>{escape(text or "–")}</option>'
+        for text in texts
+    )
+
+
+def _unit_html(key: str, unit: str) -> str:
+    names = [one.name for one in CATALOG[key].units]
+    if len(names) < 2:
+        return tag("span", unit.replace("/1.73 m²", "")) if unit else ""
+    # Out of the tab order, which runs from value to value. From the keyboard, a unit can be typed after its number.
+    return (
+        f'<select class="rd-unit" id="unit-{key}" data-unit-of="{key}" tabindex="-1" aria-label="Unit" '
+        f'aria-describedby="label-{key}">{_options(names, unit)}</select>'
+    )
+
+
+def _box(key: str, entry: Entry, units: Units, required: bool, weightless: bool) -> str:
+    variable, unit = CATALOG[key], units.of(key)
+    text = shown_text(key, entry, unit)
     shared = (
-        f'id="{key}" name="{key}" data-unit="{escape(unit)}" aria-describedby="about-{key}" '
+        f'id="{key}" name="{key}" data-unit="{escape(unit.name)}" aria-describedby="about-{key}" '
         f'aria-required="{str(required).lower()}"'
     )
     if variable.levels:
         # A value from a file that is not a level stays visible, with its message.
-        choices = dict.fromkeys(("", *variable.levels, text))
-        options = "".join(
-            f'<option value="{escape(level)}"{" selected" * (level == text)}>{escape(level or "–")}</option>'
-            for level in choices
-        )
-        control = f"<select {shared}>{options}</select>"
+        control = f"<select {shared}>{_options(dict.fromkeys(('', *variable.levels, text)), text)}</select>"
     else:
         control = (
             f'<input {shared} value="{escape(text)}" inputmode="{"text" if variable.words else "decimal"}" '
-            'maxlength="40" autocomplete="off" spellcheck="false">'
+            f'maxlength="40" autocomplete="off" spellcheck="false">{_unit_html(key, unit.name)}'
         )
-        control += tag("span", unit.replace("/1.73 m²", "")) if unit else ""
-    label = f'<label for="{key}">{escape(variable.label)}{" *" * required}<span hidden> {escape(unit)}</span></label>'
+    label = (
+        f'<label for="{key}" id="label-{key}">{escape(variable.label)}{" *" * required}'
+        f"{' <small>no effect</small>' * weightless}<span hidden> {escape(unit.name)}</span></label>"
+    )
     css = "rd-box rd-long" if len(variable.label) > _LONG_LABEL else "rd-box"
     return box(css, label, box("rd-field", control), f'<p class="rd-problem" id="about-{key}"></p>')
 
 
-def form_html(calculator: Calculator, entries: dict[str, Entry], si: bool) -> str:
-    main, required = with_sources(calculator.main_inputs, asked_only=True), calculator.record.required
-    boxes = {key: _box(key, entries.get(key, Entry("")), si, key in required) for key in calculator.fields}
-    more = box("rd-boxes", *(html for key, html in boxes.items() if key not in main))
-    if more:
-        more = (
-            f'<details class="rd-more" open><summary>For staging and established scores only</summary>{more}</details>'
+def _form(
+    groups: Mapping[str, Sequence[str]],
+    entries: Mapping[str, Entry],
+    units: Units,
+    required: Collection[str] = (),
+    weightless: Collection[str] = (),
+) -> str:
+    sections = []
+    for title, keys in groups.items():
+        boxes = box(
+            "rd-boxes",
+            *(_box(key, entries.get(key, Entry("")), units, key in required, key in weightless) for key in keys),
         )
-    inputs = box("rd-inputs", box("rd-boxes", *(html for key, html in boxes.items() if key in main)), more)
-    return box("rd-patient", inputs, '<div data-part="result" aria-live="polite"></div><div data-part="rule"></div>')
+        folding = f'<details class="rd-more" open>{tag("summary", title)}{boxes}</details>'
+        sections.append(folding if title and boxes else boxes)
+    return box("rd-inputs", *sections, '<div data-part="glance" aria-hidden="true"></div>')
 
 
-def derived_texts(answer: PatientResult, si: bool) -> dict[str, str]:
-    return {
-        key: number_text(CATALOG[key].shown_unit(si).from_canonical(answer.values[key][0]))
-        for key in answer.calculator.fields
-        if answer.is_derived(key) and answer.values.known(key)[0]
+def _slots(*parts: str) -> str:
+    return "".join(f'<div data-part="{part}"{" aria-live=polite" * (part == "result")}></div>' for part in parts)
+
+
+def study_form(calculator: Calculator, entries: Mapping[str, Entry], units: Units) -> str:
+    modelled = with_sources(calculator.record.variables, asked_only=True)
+    rule = with_sources(calculator.study.rule.inputs) if calculator.study.rule and calculator.measurements else ()
+    unused = [key for key in calculator.fields if key not in modelled]
+    groups = {
+        "": [key for key in calculator.fields if key in modelled],
+        "Not used by the model: for the rule, which outranks it": [key for key in unused if key in rule],
+        "Not used by the model: for eligibility, staging or scores": [key for key in unused if key not in rule],
     }
+    form = _form(groups, entries, units, calculator.record.required, set(modelled).difference(calculator.used))
+    return box("rd-patient", form, box("rd-output", _slots("result", "explanation", "facts")), _slots("rule"))
 
 
-def problem_texts(answer: PatientResult) -> dict[str, str]:
-    """A box that has never been filled is not nagged; one that was cleared is."""
-    return {
-        note.variable: note.text()
-        for note in answer.scores.notes
-        if note.variable and (note.variable in answer.entries or not note.missing)
-    }
+def shared_form(calculators: Iterable[Calculator], entries: Mapping[str, Entry], units: Units) -> str:
+    """One box for each fact that any of the calculators asks for."""
+    fields = {key for calculator in calculators for key in calculator.fields}
+    groups = {topic: [one.key for one in variables if one.key in fields] for topic, variables in TOPICS.items()}
+    first, *others, history = groups
+    ordered = {topic: groups[topic] for topic in (first, history, *others)}
+    return box("rd-patient rd-shared", _form(ordered, entries, units), box("rd-output", _slots("result")))

@@ -12,6 +12,7 @@ from riskdesk.core.intake.matching import Answers, Match, match_columns
 from riskdesk.core.intake.table import Table
 from riskdesk.core.render.markup import table_html
 from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.guards import needed_text
 from riskdesk.core.scoring.lists import absent_inputs, survey_caution
 from riskdesk.dashboard.sections.uploads import Upload
 from riskdesk.dashboard.visit import current
@@ -20,7 +21,7 @@ from riskdesk.dashboard.widgets import caption, say, select
 _MOST_CODES = 12
 
 
-def _answers(choices: dict[str, Any]) -> Answers:
+def answers_of(choices: dict[str, Any]) -> Answers:
     columns = dict.fromkeys(choices.get("ignored", ()), "") | {
         name: key for key, name in choices.get("columns", {}).items() if name
     }
@@ -91,7 +92,7 @@ def _summary(table: Table, matches: list[Match]) -> pd.DataFrame:
 def confirmed_matches(calculator: Calculator, upload: Upload, table: Table) -> tuple[list[Match], str] | None:
     """The matches and a text that identifies them, once the visitor has confirmed them."""
     choices = upload.choices
-    answers = _answers(choices)
+    answers = answers_of(choices)
     reading = repr((upload.identity, calculator.inputs, answers))
     matches = current().keep("matches", reading, lambda: match_columns(table, calculator.inputs, answers))
     if choices.get("confirmed") == reading:
@@ -109,7 +110,7 @@ def confirmed_matches(calculator: Calculator, upload: Upload, table: Table) -> t
         + survey_caution(matches)
     )
     questions = {match.reader.variable.key: str(match.question) for match in matches if match.question}
-    for text in (*questions.values(), *(f"No column was found for {calculator.needed_text(key)}." for key in absent)):
+    for text in (*questions.values(), *(f"No column was found for {needed_text(key)}." for key in absent)):
         say(text, "warning")
     asked = [*questions, *absent, *choices.get("codes", {}), *choices.get("columns", {}), *choices.get("units", {})]
     offered = with_sources(calculator.inputs)

@@ -35,7 +35,7 @@ def _each_model(evaluation: Evaluation, threshold: Threshold, value: float, calc
 
 def shared_views(threshold: Threshold, value: float, calculator: Calculator | None = None) -> dict[str, View]:
     """What any set of predictions can show."""
-    balance = calculator.bundle.manifest.balance if calculator else ""
+    balance = calculator.balance if calculator else ""
 
     def marked(evaluation: Evaluation) -> dict[str, float]:
         by_rule = (
@@ -54,7 +54,7 @@ def shared_views(threshold: Threshold, value: float, calculator: Calculator | No
         "Calibration": lambda e: (
             calibration.calibration(e),
             *map(calibration.calibration, e.beside_scores_of_this_outcome),
-            calibration.before_recalibration(e, balance),
+            None if calculator and calculator.by_parts else calibration.before_recalibration(e, balance),
             calibration.model_summary(e),
             calibration.every_calibration(e),
         ),

@@ -2,26 +2,40 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
 
-from riskdesk.core.exhibits.wording import risk_text, subject_of
+from riskdesk.core.exhibits.wording import answer_text, subject_of
 from riskdesk.core.intake.cohort import Cohort
-from riskdesk.core.intake.matching import Match
+from riskdesk.core.intake.matching import Answers, Match, match_columns
 from riskdesk.core.intake.patients import entries_of_row
 from riskdesk.core.intake.table import Table
 from riskdesk.core.render.spreadsheet import EXCEL_ROWS, WRITERS
 from riskdesk.core.scoring import lists
 from riskdesk.core.scoring.calculator import Calculator
+from riskdesk.core.scoring.patient import Patient
 from riskdesk.core.scoring.result import PatientResult
+from riskdesk.core.studies import all_studies
 from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.frame import page_of
+from riskdesk.dashboard.sections.live_form import replace_patient
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import caption, say
 
 _SHOWN_ROWS = 100
-_UNITS = "risk, baseline, p_ and shap_ columns are on a scale of 0 to 1; drivers are in percentage points"
+_NAME_LENGTH = 40
+_UNITS = "risk, model_risk, baseline, p_ and shap_ columns are on a scale of 0 to 1; drivers are in percentage points"
+
+
+class ReadList(NamedTuple):
+    name: str
+    table: Table
+    matches: Sequence[Match]
+    answers: Answers
+    # Identifies the file and how it is read.
+    reading: str
 
 
 def _file(suffix: str, calculator: Calculator, table: Table, cohort: Cohort) -> bytes:
@@ -32,9 +46,31 @@ def _file(suffix: str, calculator: Calculator, table: Table, cohort: Cohort) -> 
     return WRITERS[suffix](lists.beside_input(lists.as_written(table), results))
 
 
+def _for_every_study(read: ReadList) -> tuple[list[Calculator], list[Match]]:
+    calculators = [current().choices(key).calculator(study) for key, study in all_studies().items()]
+    return calculators, match_columns(read.table, lists.inputs_of(calculators), read.answers)
+
+
+def _file_for_every_study(read: ReadList) -> bytes:
+    calculators, matches = _for_every_study(read)
+    results = lists.columns_for_each(calculators, lists.read_list(calculators, read.table, matches))
+    return WRITERS[".csv"](lists.beside_input(lists.as_written(read.table), results))
+
+
+def _patient(read: ReadList, row: int) -> Patient:
+    """With whatever the other studies can read of the row without a question."""
+    matches = _for_every_study(read)[1]
+    unclear = {match.reader.variable.key for match in matches if match.question}
+    clear = [*(match for match in matches if match.reader.variable.key not in unclear), *read.matches]
+    first = read.table.names[0]
+    cell = "" if first in {match.name for match in clear} else read.table.column(first).iloc[row].strip()[:_NAME_LENGTH]
+    source = f"Row {row + 1:,} of {read.name}" + (f" ({first[:_NAME_LENGTH]}: {cell})" if cell else "")
+    return Patient(entries_of_row(read.table, clear, row), source=source)
+
+
 @st.fragment
-def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], cohort: Cohort, reading: str) -> None:
-    visit, rows = current(), len(table.cells)
+def scored_list(calculator: Calculator, read: ReadList, cohort: Cohort) -> None:
+    visit, table, reading, rows = current(), read.table, read.reading, len(read.table.cells)
     results = visit.keep("scores", (reading, calculator), lambda: lists.result_columns(calculator, cohort))
     counts = results["status"].value_counts()
     say(
@@ -46,19 +82,20 @@ def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], 
             too_long = suffix == ".xlsx" and rows > EXCEL_ROWS
             make = partial(_file, suffix, calculator, table, cohort)
             download(label, make, file_name(calculator, f"-scored{suffix}"), disabled=too_long)
-        typed = st.selectbox(
-            "Row", range(1, min(rows, _SHOWN_ROWS) + 1), width=110, accept_new_options=rows > _SHOWN_ROWS
-        )
-        row = int(str(typed)) - 1 if str(typed).isdecimal() else -1
-        opening = st.button("Open in the calculator", disabled=not 0 <= row < rows)
-    if opening:
-        entries = entries_of_row(table, matches, cohort, row, calculator.fields)
+        download("Download for every study", partial(_file_for_every_study, read), "every-study-scored.csv")
+        typed = (st.text_input("Row", "1", width=110) or "").strip()
+        row = int(typed) - 1 if typed.isdecimal() and len(typed) < 10 else -1
+        opening = st.button("Open in the calculator")
+    if not 0 <= row < rows:
+        say(f"Row must be a whole number from 1 to {rows:,}.", "error")
+    elif opening:
+        patient = _patient(read, row)
         refused = results["status"].iloc[row] == "refused"
         # The form has no box for some columns, so it cannot always show why a row was refused.
-        if table.overflowing[row] or (refused and PatientResult(calculator, entries).risk is not None):
+        if table.overflowing[row] or (refused and PatientResult(calculator, patient.entries).risk is not None):
             say(f"That row cannot be opened until the file is corrected. {results['notes'].iloc[row]}", "error")
         else:
-            visit.replace_patient(visit.case(), entries)
+            replace_patient(visit, visit.case, patient)
             st.switch_page(page_of(calculator.study))
     start = row // _SHOWN_ROWS * _SHOWN_ROWS if 0 <= row < rows else 0
     shown = range(start, min(rows, start + _SHOWN_ROWS))
@@ -67,7 +104,8 @@ def scored_list(calculator: Calculator, table: Table, matches: Sequence[Match], 
     )
     main = {
         "Row": [number + 1 for number in shown],
-        "Result": ["" if pd.isna(risk) else risk_text(risk) for risk in page["risk"]],
+        "Result": [basis and answer_text(risk, basis) for risk, basis in zip(page["risk"], page["basis"], strict=True)],
+        "Basis": page["basis"],
         "Status": page["status"],
         "Main drivers, points": page["drivers"],
         "Notes": page["notes"],

@@ -37,7 +37,7 @@ def _evidence_tab(name: str, calculator: Calculator) -> None:
     from riskdesk.dashboard.sections.performance import performance_tab
     from riskdesk.dashboard.sections.threshold import threshold_tab
 
-    threshold = current().case().threshold
+    threshold = current().choices().threshold
     tabs: dict[str, Callable[[], None]] = {
         "Threshold": lambda: threshold_tab(evaluation_in_use(calculator), threshold),
         "Performance": lambda: performance_tab(calculator, threshold),

@@ -1,5 +1,6 @@
 """Receiving a file. It stays in the visitor's own session, in memory, until they remove it or leave."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -55,15 +56,16 @@ def _received(slot: str, key: str) -> None:
         put(slot, *file)
 
 
-def _remove(slot: str) -> None:
+def remove(slot: str) -> None:
     # Streamlit holds every control's callback until the session ends. So callbacks get `choices`, never the upload.
-    st.session_state.pop(f"upload-{slot}").choices.clear()
+    if upload := st.session_state.pop(f"upload-{slot}", None):
+        upload.choices.clear()
     current().uploaded.remove(slot)
     current().forget()
     free_soon()
 
 
-def upload_box(slot: str, label: str) -> Upload | None:
+def upload_box(slot: str, label: str, on_remove: Callable[[str], None] = remove) -> Upload | None:
     """Streamlit's own box forgets its file on a change of page, so the file is kept beside it."""
     upload: Upload | None = st.session_state.get(f"upload-{slot}")
     if upload is None:
@@ -72,6 +74,6 @@ def upload_box(slot: str, label: str) -> Upload | None:
         st.file_uploader(label, SUFFIXES, key=f"box-{slot}", on_change=_received, args=(slot, f"box-{slot}"))
         return None
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Remove the file", on_click=_remove, args=(slot,))
+        st.button("Remove the file", on_click=on_remove, args=(slot,))
         caption(f"{upload.name}, held in this session's memory only.")
     return upload

@@ -31,7 +31,11 @@ def visit(browser, address):
             faults.append(route.request.url)
             route.abort()
 
-        contexts.append(browser.new_context(base_url=base, **{"viewport": {"width": 1440, "height": 900}} | options))
+        contexts.append(
+            browser.new_context(
+                base_url=base, **{"viewport": {"width": 1440, "height": 900}, "locale": "en-US"} | options
+            )
+        )
         contexts[-1].route(lambda url: not url.startswith((base, "data:", "blob:")), guard)
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)

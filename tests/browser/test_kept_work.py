@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 from riskdesk.core import api
 from riskdesk.core.exhibits.wording import threshold_text
 from riskdesk.core.intake.form import entries_of
-from riskdesk.core.scoring.case import Case, Threshold
+from riskdesk.core.scoring.case import Threshold
 from tests.browser.serving import choose, click, downloaded_text, open_tab, settle, type_over
 from tests.browser.test_calculator import shows, with_example
 from tests.browser.test_evidence import flagged_at, slot
 from tests.browser.test_own_data import choose_predictions, upload
-from tests.support import REFERENCE, example, invented_clinic
+from tests.support import REFERENCE, case_of, example, invented_clinic
 
 pytestmark = pytest.mark.browser
 
@@ -48,7 +48,7 @@ def test_a_recalibration_outlasts_a_loaded_case_and_takes_the_rules_threshold_wi
     corrected, original = api.model("ckm-cvd", recalibration=fit), Threshold().for_model(api.model("ckm-cvd"))
     moved = threshold_text(float(corrected.shift.risk(original)))
     (tmp_path / "local.json").write_bytes(fit.to_json())
-    (tmp_path / "case.json").write_bytes(Case("ckm-cvd", example(corrected, age=80).entries).to_json())
+    (tmp_path / "case.json").write_bytes(case_of("ckm-cvd", example(corrected, age=80).entries).to_json())
     page = visit("ckm_cvd")
     page.get_by_text("Save and load").click()
     load(page, "recalibration", tmp_path / "local.json")
@@ -66,7 +66,7 @@ def test_a_recalibration_outlasts_a_loaded_case_and_takes_the_rules_threshold_wi
 
 
 def test_a_load_error_is_in_view_and_in_plain_words(visit, tmp_path):
-    fields = json.loads(Case("ckm-cvd", entries_of({"age": 70})).to_json())
+    fields = json.loads(case_of("ckm-cvd", entries_of({"age": 70})).to_json())
     (tmp_path / "case.json").write_text(json.dumps(fields | {"surprise": 1}))
     page = with_example(visit, viewport={"width": 1280, "height": 600})
     page.get_by_text("Save and load").click()

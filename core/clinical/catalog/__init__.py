@@ -5,9 +5,14 @@ from collections.abc import Iterable
 from ..variable import Variable
 from . import body, cardiac, history, laboratory, muscle
 
-CATALOG: dict[str, Variable] = {
-    variable.key: variable for part in (body, laboratory, muscle, cardiac, history) for variable in part.VARIABLES
+TOPICS = {
+    "Age, body and blood pressure": body.VARIABLES,
+    "Blood and urine": laboratory.VARIABLES,
+    "Muscle": muscle.VARIABLES,
+    "Heart failure": cardiac.VARIABLES,
+    "History": history.VARIABLES,
 }
+CATALOG: dict[str, Variable] = {variable.key: variable for variables in TOPICS.values() for variable in variables}
 
 
 def with_sources(keys: Iterable[str], asked_only: bool = False) -> tuple[str, ...]:

@@ -29,7 +29,17 @@ VARIABLES = (
     *_pressure("dbp", "Diastolic BP", 20, 180, "diastolic", "diastolic blood pressure", "diabp", "bp diastolic"),
     number("heart_rate", "Resting heart rate", PER_MINUTE, 25, 220, aliases=("hr", "pulse", "hr rest", "resting hr")),
     number("height", "Height", LENGTH, 110, 230, aliases=("ht", "stature"), group=_SIZE),
-    number("weight", "Weight", MASS, 22, 300, aliases=("wt", "body weight", "body mass"), group=_SIZE, usual=(40, 115)),
+    number(
+        "weight",
+        "Weight",
+        MASS,
+        22,
+        300,
+        aliases=("wt", "body weight", "body mass"),
+        group=_SIZE,
+        usual=(40, 115),
+        keeps_unit=True,
+    ),
     number(
         "bmi",
         "BMI",

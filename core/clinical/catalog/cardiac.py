@@ -2,7 +2,7 @@
 
 from ..formulas import predicted_peak_vo2, predicted_threshold_vo2
 from ..variable import Unit
-from .declare import MILLIMETRES, OXYGEN, PER_MINUTE, PERCENT, derived, number, yes_no
+from .declare import MASS, MILLIMETRES, OXYGEN, PER_MINUTE, PERCENT, derived, number, treatment, yes_no
 
 _IMAGING, _EXERCISE, _DRUGS = "Heart size and function", "Exercise test", "Heart-failure drugs"
 
@@ -20,6 +20,7 @@ VARIABLES = (
     number("hr_r1", "Heart rate at RER 1.00", PER_MINUTE, 30, 220, aliases=("hr at r1",), group=_EXERCISE),
     number("load_r1", "Load at RER 1.00", Unit("W", spellings=("watt", "watts")), 0, 500, group=_EXERCISE),
     number("peak_vo2", "Highest VO2 reached", OXYGEN, 3, 95, aliases=("vo2 peak",)),
+    number("test_weight", "Weight at the exercise test", MASS, 22, 300),
     number("peak_rer", "Highest RER reached", Unit(""), 0.6, 1.9, aliases=("rer peak",)),
     number(
         "predicted_threshold_vo2",
@@ -40,22 +41,22 @@ VARIABLES = (
     yes_no("ischaemic", "Ischaemic cause", "ischemic", "icm", "cad"),
     yes_no("sinus_rhythm", "Sinus rhythm"),
     yes_no("atrial_arrhythmia", "Atrial arrhythmia", "af", "atrial fibrillation"),
-    yes_no("paced_rhythm", "Paced rhythm", "pacing rhythm"),
-    yes_no("pacemaker", "Pacemaker"),
-    yes_no("defibrillator", "Defibrillator", "icd implanted"),
-    yes_no("bypass", "Bypass surgery", "cabg"),
-    yes_no("angioplasty", "Angioplasty", "pci"),
+    treatment("paced_rhythm", "Paced rhythm", "pacing rhythm"),
+    treatment("pacemaker", "Pacemaker"),
+    treatment("defibrillator", "Defibrillator", "icd implanted"),
+    treatment("bypass", "Bypass surgery", "cabg"),
+    treatment("angioplasty", "Angioplasty", "pci"),
     yes_no("q_wave", "Q-wave infarct"),
-    yes_no("beta_blocker", "Beta-blocker", "beta blockers", group=_DRUGS),
-    yes_no("ace_inhibitor", "ACE inhibitor", "acei", group=_DRUGS),
-    yes_no("angiotensin_blocker", "Angiotensin blocker", "arb", group=_DRUGS),
-    yes_no("loop_diuretic", "Loop diuretic", group=_DRUGS),
-    yes_no("thiazide", "Thiazide", group=_DRUGS),
-    yes_no("potassium_sparing", "Potassium-sparing diuretic", "mra", group=_DRUGS),
-    yes_no("digoxin", "Digoxin", group=_DRUGS),
-    yes_no("nitrate", "Nitrate", "nitrates", group=_DRUGS),
-    yes_no("antiarrhythmic", "Antiarrhythmic", group=_DRUGS),
-    yes_no("anticoagulant", "Anticoagulant", group=_DRUGS),
-    yes_no("insulin", "On insulin"),
+    treatment("beta_blocker", "Beta-blocker", "beta blockers", group=_DRUGS),
+    treatment("ace_inhibitor", "ACE inhibitor", "acei", group=_DRUGS),
+    treatment("angiotensin_blocker", "Angiotensin blocker", "arb", group=_DRUGS),
+    treatment("loop_diuretic", "Loop diuretic", group=_DRUGS),
+    treatment("thiazide", "Thiazide", group=_DRUGS),
+    treatment("potassium_sparing", "Potassium-sparing diuretic", "mra", group=_DRUGS),
+    treatment("digoxin", "Digoxin", group=_DRUGS),
+    treatment("nitrate", "Nitrate", "nitrates", group=_DRUGS),
+    treatment("antiarrhythmic", "Antiarrhythmic", group=_DRUGS),
+    treatment("anticoagulant", "Anticoagulant", group=_DRUGS),
+    treatment("insulin", "On insulin"),
     yes_no("hf_exclusion", "Transplant, assist device, dialysis, congenital or pulmonary vascular disease"),
 )

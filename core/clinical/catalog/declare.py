@@ -8,8 +8,8 @@ import numpy as np
 from ..values import Array, Values
 from ..variable import YES_NO, Derivation, Unit, Variable
 
-LENGTH = (Unit("cm"), Unit("m", 0.01), Unit("in", 1 / 2.54, spellings=("inch", "inches")))
-MASS = (Unit("kg", spellings=("kgs",)), Unit("lb", 1 / 0.45359237, spellings=("lbs", "pounds")))
+LENGTH = (Unit("cm"), Unit("m", 0.01), Unit("in", 1 / 2.54, spellings=("inch", "inches"), us=True))
+MASS = (Unit("kg", spellings=("kgs",)), Unit("lb", 1 / 0.45359237, spellings=("lbs", "pounds"), us=True))
 INDEX = Unit("kg/m²")
 SECONDS = Unit("s", spellings=("sec", "secs", "seconds"))
 PER_MINUTE = Unit("/min", spellings=("bpm", "1/min", "beats/min"))
@@ -32,6 +32,10 @@ def choice(key: str, label: str, levels: tuple[str, ...], **rest: Any) -> Variab
 
 def yes_no(key: str, label: str, *aliases: str, words: dict[str, int] | None = None, **rest: Any) -> Variable:
     return choice(key, label, YES_NO, aliases=aliases, words=_ANSWERS | (words or {}), **rest)
+
+
+def treatment(key: str, label: str, *aliases: str, **rest: Any) -> Variable:
+    return yes_no(key, label, *aliases, treatment=True, **rest)
 
 
 def derived(formula: Callable[..., Array], *inputs: str, **rest: Any) -> Derivation:

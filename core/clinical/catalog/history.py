@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..variable import Unit
-from .declare import HOURS, POINTS, choice, derived, either, number, yes_no
+from .declare import HOURS, POINTS, choice, derived, either, number, treatment, yes_no
 
 PROVINCES = (
     *("Beijing", "Liaoning", "Heilongjiang", "Shanghai", "Jiangsu", "Shandong"),
@@ -30,8 +30,8 @@ VARIABLES = (
     ),
     yes_no("diabetes", "Diabetes", "dm", "diabetic", "diabetes mellitus"),
     yes_no("hypertension", "Known hypertension", "htn", "hypertensive"),
-    yes_no("bp_treated", "BP treatment", "bp meds", "bp medication", "antihypertensive", "treated bp"),
-    yes_no("statin", "Statin", "statins", "lipid lowering"),
+    treatment("bp_treated", "BP treatment", "bp meds", "bp medication", "antihypertensive", "treated bp"),
+    treatment("statin", "Statin", "statins", "lipid lowering"),
     yes_no("heart_disease", "Heart disease"),
     yes_no("stroke", "Stroke"),
     yes_no(

@@ -106,7 +106,7 @@ VARIABLES = (
     number(
         "uacr",
         "Urine ACR",
-        (Unit("mg/g", spellings=("ug/mg",)), Unit("mg/mmol", 0.113, spellings=("g/mol",))),
+        (Unit("mg/g", spellings=("ug/mg",)), Unit("mg/mmol", formulas.ACR_MG_MMOL, spellings=("g/mol",))),
         0.1,
         25000,
         si="mg/mmol",
@@ -114,6 +114,7 @@ VARIABLES = (
         group=_KIDNEY,
         skewed=True,
         usual=(2.5, 3000),
+        keeps_unit=True,
     ),
     _mg_dl(
         "bun",

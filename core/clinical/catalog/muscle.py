@@ -3,9 +3,11 @@
 import numpy as np
 
 from ..formulas import UNABLE_TO_RISE_S, asm_wen_kg, per_height_squared, sppb_parts
-from ..values import Array
-from ..variable import Unit, Variable
-from .declare import INDEX, MASS, POINTS, SECONDS, choice, derived, number
+from ..logic import UNKNOWN
+from ..sarcopenia import low_performance
+from ..values import Array, Values
+from ..variable import Derivation, Unit, Variable
+from .declare import INDEX, MASS, POINTS, SECONDS, choice, derived, number, yes_no
 
 _STRENGTH, _PERFORMANCE, _MUSCLE = "Strength", "Physical performance", "Muscle mass"
 
@@ -21,6 +23,11 @@ def _hand(side: str) -> tuple[Variable, ...]:
 def _sppb(together: Array, semi: Array, tandem: Array, gait_m_s: Array, chair_s: Array) -> Array:
     with np.errstate(divide="ignore"):
         return sppb_parts(together, semi, tandem, 4 / gait_m_s, chair_s).sum(axis=0)
+
+
+def _low_performance(values: Values) -> Array:
+    state = low_performance(values)
+    return np.where(state == UNKNOWN, np.nan, state)
 
 
 VARIABLES = (
@@ -79,6 +86,12 @@ VARIABLES = (
             "chair_stand",
             tolerance=0.3,
         ),
+        group=_PERFORMANCE,
+    ),
+    yes_no(
+        "low_performance",
+        "Low physical performance",
+        derivation=Derivation(("gait_speed", "chair_stand", "sppb"), _low_performance, typed=False),
         group=_PERFORMANCE,
     ),
     number(

@@ -14,6 +14,12 @@ from ...stats.groups import NOTABLE_DIFFERENCE
 from ..exhibit import CHOSEN, REFERENCE, Axis, Bars, Chart, Exhibit
 from ..wording import decimal, p_text, percent, subject_of, training_size, with_interval
 
+_FITTING_PARTS = (
+    "Imputation, clamping and scaling were learned inside each training fold.",
+    "Each part of the rule has a logistic regression, on the predictors and the parts before it. Cross-validation "
+    "chose the penalty, and fixed the thresholds.",
+    "The rule turns the parts' probabilities into those of the levels. Nothing was rebalanced or recalibrated.",
+)
 _LIMITS = (
     "Clamping limits stop at the fifth most extreme person and are rounded outward, so that none is anyone's own value."
 )
@@ -149,7 +155,7 @@ def missingness(calculator: Calculator) -> Exhibit | None:
 
 
 def methods(calculator: Calculator) -> Exhibit:
-    manifest, record = calculator.bundle.manifest, calculator.record
+    record = calculator.record
     steps = (
         f"Split first: {percent(sum(record.test_counts) / sum(record.counts))} of people were held out and used for "
         "nothing else."
@@ -157,19 +163,23 @@ def methods(calculator: Calculator) -> Exhibit:
         else "Fitted to everyone. To judge it, every step below was repeated five times, each without a fifth of the "
         "people, who were then predicted.",
         f"Predictors ({record.label}): {labels(record.variables)}.",
+        *(_FITTING_PARTS if calculator.by_parts else _fitting(calculator)),
+    )
+    caption = "Our own method, on the paper's rule." if calculator.by_parts else "The paper's method, refitted."
+    return about_cohort(
+        calculator, "methods", "Everything was learned without the people who judge it", caption, points=steps
+    )
+
+
+def _fitting(calculator: Calculator) -> tuple[str, ...]:
+    manifest, record = calculator.bundle.manifest, calculator.record
+    return (
         "Imputation, clamping and scaling were learned inside each training fold"
         + (f", as {'was' if manifest.balance == 'SMOTE' else 'were'} {manifest.balance}." if manifest.balance else "."),
         f"Models, tuned by cross-validation: {', '.join(model.label for model in record.models.values())}.",
         "Each was recalibrated on out-of-fold predictions, which also fixed the thresholds.",
         f"The default, {record.models[record.default_model].label}, is the simplest within one standard error of the "
         "best cross-validated log loss.",
-    )
-    return about_cohort(
-        calculator,
-        "methods",
-        "Everything was learned without the people who judge it",
-        "The paper's method, refitted.",
-        points=steps,
     )
 
 

@@ -108,14 +108,12 @@ def paper_and_ours(calculator: Calculator, appraisal: Appraisal, most: int | Non
         ("Cohort", appraisal.cohort, f"{calculator.setting.label}: {calculator.setting.population}"),
         ("Outcome", sentence(study.paper_outcome), sentence(calculator.outcome)),
     ]
-    keys = [
-        key
-        for key in dict.fromkeys((study.paper_model, calculator.model, *appraisal.published))
-        if key in evaluation.models
-    ]
+    others = calculator.alternatives
+    keys = [key for key in dict.fromkeys((study.paper_model, calculator.model, *appraisal.published)) if key in others]
     for key in keys[:most]:
-        track = evaluation.tracks[key]
+        track = evaluation_of(others[key]).track
         ours = f"AUC {with_interval(track.statistics.auc, 3)}; Brier {decimal(track.statistics.brier.value, 3)}"
+        ours += f' (arm "{others[key].record.label}")' * (others[key].arm != calculator.arm)
         rows.append(
             (
                 track.contender.label + (" (the paper's pick)" if key == study.paper_model else ""),

@@ -10,10 +10,11 @@ from ...scoring.calculator import Calculator
 from ...scoring.evaluations import evaluation_of
 from ...scoring.in_use import evaluation_in_use, original_threshold
 from ...scoring.result import PatientResult
+from ...study import Basis
 from ..evidence import calibration, cohort, decisions, discrimination, robustness
 from ..evidence.drivers import main_drivers
 from ..exhibit import Exhibit
-from ..patient import explanation
+from ..patient import explanation, statements
 from ..wording import PURPOSE, listed, subject_of, threshold_text
 from . import appraisal as paper
 from .appraisal import Appraisal
@@ -62,12 +63,14 @@ class Talk:
         if worked is None:
             return None
         who, answer = worked
-        said = [f"{verdict.rule}: {verdict.answer}." for verdict in answer.verdicts[:1]] + [
-            note.text() for note in answer.scores.notes
-        ]
-        if answer.risk is None:
-            return cohort.about_cohort(calculator, "waterfall", "The case gets no prediction", "", points=said)
-        drawn = explanation.waterfall(answer.calculator, answer.explanation(), who, self.threshold)
+        said = [f"{verdict.rule}: {verdict.answer}." for verdict in answer.verdicts[:1]]
+        said += [statements.invented_text(answer.invented), *statements.refusals(answer)]
+        said = list(filter(None, (*said, *statements.warnings(answer), *statements.assumptions(answer))))
+        if answer.model_risk is None or answer.basis == Basis.MEASURED:
+            found = [f"{one.meaning}: {one.text}. {one.source}" for one in statements.headlines(answer)]
+            title = "The case needs no model" if found else "The case gets no prediction"
+            return cohort.about_cohort(calculator, "waterfall", title, "", points=found + said)
+        drawn = explanation.waterfall(answer.calculator, answer.explanation(), who)
         local = ["Locally recalibrated."] if answer.calculator.shift else []
         return replace(drawn, caption=" ".join((drawn.caption, *local, *said)))
 
@@ -110,7 +113,7 @@ class Talk:
 
     def exhibits(self) -> list[Exhibit]:
         calculator, appraisal, evaluation = self.calculator, self.appraisal, evaluation_of(self.calculator)
-        balance = calculator.bundle.manifest.balance
+        papers = calculator.by_papers_method
         original = original_threshold(calculator, self.threshold)
         starts = range(0, len(appraisal.points), _POINTS_A_SLIDE)
         references = (f"{calculator.study.citation}.", f"Data: {calculator.setting.credit}", *_REFERENCES)
@@ -130,8 +133,8 @@ class Talk:
             decisions.threshold_table(evaluation_in_use(calculator), self.threshold, self.prevalence),
             main_drivers(calculator, most=10),
             self._worked_patient(),
-            calibration.before_recalibration(evaluation, balance) if balance else None,
-            robustness.against_logistic(calculator),
+            calibration.before_recalibration(evaluation_of(papers), papers.balance) if papers.balance else None,
+            robustness.against_logistic(papers),
             robustness.predictor_sets(calculator) if appraisal.shows_circularity else None,
             paper.paper_and_ours(calculator, appraisal, most=4),
             paper.sample_size(appraisal),

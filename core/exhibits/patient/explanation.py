@@ -8,8 +8,9 @@ import pandas as pd
 
 from ...clinical.catalog import CATALOG
 from ...scoring.calculator import Calculator
+from ...scoring.explanation import Bar, Explanation
 from ...scoring.in_use import label_in_use
-from ...scoring.result import Bar, Explanation, PatientResult
+from ...scoring.result import PatientResult
 from ..exhibit import (
     CHOSEN,
     LOWERS,
@@ -30,7 +31,7 @@ from ..wording import decimal, risk_text, subject_of, threshold_text, training_s
 
 MOST_BARS = 10
 _TABLE_UNITS = "Percentage points in the probability"
-NOT_CAUSE = "Percentage points, from the cohort's average to this patient. Association, not cause."
+NOT_CAUSE = "Percentage points, from the average to this patient. Association, not cause."
 
 
 class Span(NamedTuple):
@@ -92,7 +93,7 @@ def _target(calculator: Calculator, level: int | None) -> str:
 
 
 def _table(explanation: Explanation) -> pd.DataFrame:
-    rows = [("Cohort average", "", explanation.baseline), *explanation.bars, ("This patient", "", explanation.result)]
+    rows = [(explanation.start, "", explanation.baseline), *explanation.bars, ("This patient", "", explanation.result)]
     return pd.DataFrame(
         [(label, value, 100 * change) for label, value, change in rows], columns=["input", "value", "points"]
     )
@@ -102,11 +103,10 @@ def waterfall(
     calculator: Calculator,
     explanation: Explanation,
     who: str = "This patient",
-    threshold: float | None = None,
     level: int | None = None,
 ) -> Exhibit:
     spans = list(waterfall_spans(explanation.shortened(MOST_BARS)))
-    result = risk_text(explanation.result, threshold if level is None else None)
+    result = risk_text(explanation.result)
     target = _target(calculator, level)
     bars = Bars(
         "",
@@ -119,7 +119,7 @@ def waterfall(
     chart = Chart(
         [bars],
         Axis("Probability", (min(0, *reach), 1.18 * max(reach)), True),
-        rows=["Cohort average", *(bar_label(span.bar) for span in spans), "This patient"],
+        rows=[explanation.start, *(bar_label(span.bar) for span in spans), "This patient"],
     )
     title = f"{who}: a {noun_for(calculator)} of {result}, against an average of {risk_text(explanation.baseline)}"
     units = f"{_TABLE_UNITS} of {target}"
@@ -141,7 +141,7 @@ def force(calculator: Calculator, explanation: Explanation, level: int | None = 
     guides = (
         Line(f"{name} {risk_text(x)}", (x, x), (-0.5, 0.5), colour, dash, 3)
         for name, x, colour, dash in (
-            ("Cohort average", explanation.baseline, REFERENCE, "dot"),
+            (explanation.start, explanation.baseline, REFERENCE, "dot"),
             ("This patient", explanation.result, CHOSEN, "solid"),
         )
     )
@@ -157,10 +157,10 @@ def force(calculator: Calculator, explanation: Explanation, level: int | None = 
     )
 
 
-def what_if(answers: dict[str, PatientResult], key: str, threshold: float, si: bool = False) -> Exhibit:
+def what_if(answers: dict[str, PatientResult], key: str, threshold: float) -> Exhibit:
     """The first answer is the current patient's."""
-    variable, calculator = CATALOG[key], next(iter(answers.values())).calculator
-    unit, marks = variable.shown_unit(si), list[Mark]()
+    variable, current = CATALOG[key], next(iter(answers.values()))
+    calculator, unit, marks = current.calculator, current.units.of(key), list[Mark]()
     curves = {name: answer.what_if(key) for name, answer in answers.items()}
     for (name, (grid, risks)), colour in zip(curves.items(), (CHOSEN, OTHER_MODELS[0]), strict=False):
         if variable.levels:
@@ -186,7 +186,7 @@ def what_if(answers: dict[str, PatientResult], key: str, threshold: float, si: b
         )
         chart = Chart(
             [*marks, guide],
-            measure_axis(variable.label, unit.name, grid, variable.skewed),
+            measure_axis(variable.label, unit.name, unit.from_canonical(grid), variable.skewed),
             Axis("Probability", (0, min(1, top)), True),
         )
         table = table_of(marks, key, "probability")

@@ -6,6 +6,7 @@ from ...clinical.logic import YES, flag
 from ...clinical.values import Array, Values
 from ...model.established import FRAMINGHAM_CVD, PREVENT, PREVENT_WITH_ACR
 from ...study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
+from .guidance import verdicts
 from .staging import AHA_RULE, INPUTS, PAPER_RULE, CkmRule
 
 STAGES = ("0", "1", "2", "3")
@@ -54,6 +55,7 @@ STUDY = Study(
             "cardiovascular death within 10 years",
             "The paper predicts new, mostly non-fatal CVD in Chinese adults. Death is rarer, so these risks are lower.",
             "US National Center for Health Statistics: NHANES and its public-use linked mortality files.",
+            plainly="will die of heart disease or a stroke in the next 10 years",
             caveat="Survey weights are not used, and age is capped at 85 (at 80 from 2007).",
         ),
         Setting(
@@ -118,7 +120,7 @@ STUDY = Study(
     ),
     rule=Rule(
         INPUTS,
-        lambda patient: (AHA_RULE.verdict(patient), PAPER_RULE.verdict(patient)),
+        verdicts,
         lambda values: {
             "ckm_stage": _stage_text(AHA_RULE, values),
             "ckm_stage_paper": _stage_text(PAPER_RULE, values),

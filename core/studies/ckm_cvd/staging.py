@@ -65,20 +65,24 @@ def _diabetic_tests(values: Values) -> Array:
 
 def _metabolic(values: Values, asian: Array, triglycerides: int, pressure: tuple[int, int]) -> dict[str, Array]:
     return {
-        f"Triglycerides {triglycerides} mg/dL or more": at_least(values["triglycerides"], triglycerides),
+        f"Triglycerides {{triglycerides:{triglycerides}}} or more": at_least(values["triglycerides"], triglycerides),
         f"Hypertension: known, treated, or {pressure[0]}/{pressure[1]} or more": any_of(
             _raised_pressure(values, *pressure), flag(values["hypertension"])
         ),
-        "Diabetes: known, fasting glucose 126 mg/dL or HbA1c 6.5% or more": any_of(
+        "Diabetes: known, fasting glucose {fasting_glucose:126} or HbA1c {hba1c:6.5} or more": any_of(
             flag(values["diabetes"]), _diabetic_tests(values)
         ),
         "Metabolic syndrome": metabolic_syndrome(values, asian),
     }
 
 
+def kidney_categories(values: Values) -> tuple[Array, Array, Array]:
+    return kdigo(values["egfr"], values["uacr"], values[CATALOG["uacr"].unit_key] == 1)
+
+
 def _kidney_risk_reaches(values: Values, level: int) -> Array:
-    best = kdigo(values["egfr"], values["uacr"])[2]
-    worst = kdigo(np.nan_to_num(values["egfr"], nan=0), np.nan_to_num(values["uacr"], nan=1e4))[2]
+    at_worst = {"egfr": np.nan_to_num(values["egfr"], nan=0), "uacr": np.nan_to_num(values["uacr"], nan=1e4)}
+    best, worst = kidney_categories(values)[2], kidney_categories(values.replace(at_worst))[2]
     return np.where(best >= level, YES, np.where(worst >= level, UNKNOWN, NO))
 
 
@@ -88,7 +92,7 @@ def _aha_criteria(values: Values) -> Criteria:
         {
             "BMI 25 or more (23 with Asian ancestry)": either_way(asian, at_least(bmi, 23), at_least(bmi, 25)),
             "Large waist for sex and ancestry": _large_waist(values, asian),
-            "Fasting glucose 100 mg/dL or HbA1c 5.7% or more": any_of(
+            "Fasting glucose {fasting_glucose:100} or HbA1c {hba1c:5.7} or more": any_of(
                 at_least(values["fasting_glucose"], 100), at_least(values["hba1c"], 5.7)
             ),
         },
@@ -102,7 +106,10 @@ def _paper_criteria(values: Values) -> Criteria:
     mdrd = egfr_chinese_mdrd(values["creatinine"], values["age"], values["sex"])
     egfr = np.where(np.isnan(mdrd), values["egfr"], mdrd)
     return (
-        {"BMI 23 or more": at_least(values["bmi"], 23), "Waist 90/80 cm or more": _large_waist(values, asian)},
+        {
+            "BMI 23 or more": at_least(values["bmi"], 23),
+            "Waist {waist:90} (men) or {waist:80} (women) or more": _large_waist(values, asian),
+        },
         _metabolic(values, asian, 150, (140, 90)) | {"eGFR under 60 (Chinese MDRD)": below(egfr, 60)},
         {"eGFR under 30 (Chinese MDRD)": below(egfr, 30)},
     )
@@ -142,17 +149,12 @@ class CkmRule:
         stage = int(staging.lowest[0])
         caveats = [
             f"{CATALOG[key].label} is outside {self.score.label}'s range, so staging used the nearest limit, "
-            f"{CATALOG[key].text(patient[key].clip(*self.score.limits[key])[0])}."
+            f"{{{key}:{patient[key].clip(*self.score.limits[key])[0]:g}}}."
             for key, outside in self.score.outside(patient).items()
             if outside[0] and key in self.score.inputs
         ]
-        if patient["diabetes"][0] == 0 and _diabetic_tests(patient)[0] == YES:
-            caveats.append(
-                f"Glucose or HbA1c is in the diabetic range, but {self.score.label} and the model take Diabetes as "
-                "entered. Check that answer."
-            )
         if self.criteria is _aha_criteria and patient.known("egfr", "uacr")[0]:
-            g, a, risk = (int(position[0]) for position in kdigo(patient["egfr"], patient["uacr"]))
+            g, a, risk = (int(position[0]) for position in kidney_categories(patient))
             caveats.append(f"KDIGO {KDIGO_G[g]} {KDIGO_A[a]}, {KDIGO_RISK[risk]} risk, if it lasts three months.")
         answer = f"stage {stage}" if staging.highest[0] == stage else f"at least stage {stage}"
         # What sets this stage, and what could raise it.

@@ -1,9 +1,10 @@
 """Low peak oxygen uptake in heart failure, without a maximal test (Circulation Reports 2025;7:257)."""
 
 from ...clinical.logic import YES, all_of, at_least, below, flag
-from ...exercise.verdict import LOW_PEAK, MAXIMAL_RER, peak_verdict
+from ...exercise.verdict import peak_verdict
 from ...stats.thresholds import BEST_ACCURACY, BEST_MCC, SCREENING, YOUDEN
 from ...study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
+from .submaximal import EXERCISE_TEST
 
 _SHARED: dict[str, object] = {
     **dict.fromkeys(
@@ -36,6 +37,7 @@ STUDY = Study(
             "than the paper's model.",
             "Hsich et al., Circ Cardiovasc Qual Outcomes 2011;4:39, as distributed in the R package randomForestSRC "
             "(GPL-3).",
+            plainly="would show a low capacity for exercise in a full exercise test",
         ),
         Setting(
             "simulated",
@@ -65,24 +67,13 @@ STUDY = Study(
             lambda values: below(values["lvef"], 50),
             "This model is for an LVEF under 50%.",
             "Assumed to have an LVEF under 50%.",
+            uncommon=True,
         ),
         Requirement(
             ("hf_exclusion",),
             lambda values: YES - flag(values["hf_exclusion"]),
             "This model is not for people with a transplant, assist device, dialysis, or congenital or pulmonary "
             "vascular disease.",
-        ),
-        Requirement(
-            ("peak_rer", "peak_vo2"),
-            lambda values: YES - all_of(at_least(values["peak_rer"], MAXIMAL_RER), at_least(values["peak_vo2"], 0)),
-            "The test was maximal (RER 1.10 or more), so the measured peak is the answer and no model is needed.",
-            defines_cohort=False,
-        ),
-        Requirement(
-            ("vo2_r1", "peak_vo2"),
-            lambda values: all_of(at_least(LOW_PEAK, values["vo2_r1"]), at_least(LOW_PEAK, values["peak_vo2"])),
-            "VO2 has already passed 14 mL/kg/min, so the peak is known not to be low and no model is needed.",
-            defines_cohort=False,
         ),
         Requirement(
             ("peak_rer", "vo2_r1"),
@@ -101,7 +92,11 @@ STUDY = Study(
         Subgroup.cut("lvef", 30),
     ),
     threshold_rules=(BEST_ACCURACY, SCREENING, YOUDEN, BEST_MCC),
-    rule=Rule(("beta_blocker", "vo2_r1", "peak_vo2", "peak_rer"), lambda patient: (peak_verdict(patient),), leads=True),
+    rule=Rule(
+        ("beta_blocker", "vo2_r1", "peak_vo2", "peak_rer"),
+        lambda patient: (peak_verdict(patient),),
+        measurements=EXERCISE_TEST,
+    ),
     examples={
         "Man of 61, stopped early": _SHARED
         | {
@@ -173,8 +168,10 @@ STUDY = Study(
         "invented patients, because support vectors are real ones.",
         "The paper does not define its optimal threshold. We take the best accuracy, on out-of-fold training "
         "predictions.",
-        "A test that never passes RER 1.00 has no R1, and no model is consulted when VO2 has already passed 14 or "
-        "the test was maximal. Performance figures still include people with VO2 at R1 over 14, as the paper's do.",
+        "A test that never passes RER 1.00 has no R1. A maximal test, or a VO2 that has already passed 14, is its own "
+        "answer. Performance figures are the model's, and include people with VO2 at R1 over 14, as the paper's do.",
+        "Where VO2 at R1 is known and the model cannot use it, the answer is reconstructed from two log-normals fitted "
+        "to the quartiles in the paper's Table 2. The paper did not publish its model.",
         "Beyond the paper, the filter and wrappers are repeated on 20 random halves of the training rows.",
         "GNRI uses the Lorentz ideal weight with the ratio capped at 1, body surface area is Du Bois's, and "
         "estimated muscle is Wen's. The paper names none of these.",

@@ -3,6 +3,7 @@
 from ...clinical.logic import any_of, flag
 from ...clinical.sarcopenia import wen_margin
 from ...study import Comparator, Requirement, Setting, Study, Subgroup, aged_at_least
+from ..muscle_rule import muscle_rule
 
 _SHARED: dict[str, object] = {
     **{
@@ -32,10 +33,11 @@ STUDY = Study(
             "nhanes",
             "NHANES 1999-2002",
             "US adults aged 60 or over with CVD or hypertension",
-            "sarcopenia now (low DXA mass and slow gait)",
-            "This answers who has sarcopenia now, and so whom to scan. The paper predicts four years ahead, in "
-            "Chinese adults.",
+            "sarcopenia now",
+            "This answers who has sarcopenia now (in this cohort, low DXA mass and slow gait), and so whom to scan. "
+            "The paper predicts four years ahead, in Chinese adults.",
             "US National Center for Health Statistics: NHANES. Limb lean mass from the R package dcData (CC0).",
+            plainly="have sarcopenia: too little muscle, with weakness or slowness",
             caveat="Survey weights are not used, and age is capped at 85.",
         ),
     ),
@@ -53,6 +55,7 @@ STUDY = Study(
         Comparator.alone("bmi"),
     ),
     subgroups=(Subgroup.by("sex", explained=True), Subgroup.by("cvd"), Subgroup.cut("age", 75)),
+    rule=muscle_rule(for_own_models=False),
     examples={
         "Slight woman of 79": _SHARED
         | {"age": 79, "sex": "female", "height": 156, "weight": 54, "waist": 85, "calf": 32.5, "arm": 26.5},

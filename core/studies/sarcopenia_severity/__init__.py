@@ -5,19 +5,8 @@ import numpy as np
 from ...clinical import sarcopenia
 from ...clinical.logic import YES, flag
 from ...clinical.values import Array, Values
-from ...study import Comparator, Requirement, Rule, Setting, Study, Subgroup, aged_at_least
-
-
-def _words(level: Array) -> Array:
-    return np.array([*sarcopenia.LEVELS, ""], dtype=object)[np.nan_to_num(level, nan=-1).astype(int)]
-
-
-def _columns(values: Values) -> dict[str, Array]:
-    estimated = sarcopenia.settled_level(sarcopenia.awgs2019(sarcopenia.with_estimated_mass(values)))
-    return {
-        "awgs2019": _words(sarcopenia.awgs2019_level(values)),
-        "awgs2019_estimated_mass": _words(np.where(values.known("asmi"), np.nan, estimated)),
-    }
+from ...study import Comparator, Requirement, Setting, Study, Subgroup, aged_at_least
+from ..muscle_rule import muscle_rule
 
 
 def _wen_margin(values: Values) -> Array:
@@ -25,7 +14,7 @@ def _wen_margin(values: Values) -> Array:
 
 
 def _wen_margin_and_slowness(values: Values) -> Array:
-    """Gait as the default model is given it: under 1 m/s, or not."""
+    """Gait as the models are given it: under 1 m/s, or not."""
     slow = np.where(values.known("gait_speed"), values["gait_speed"] < 1, np.nan)
     return np.column_stack([_wen_margin(values), slow])
 
@@ -50,6 +39,7 @@ STUDY = Study(
             "sarcopenia or severe sarcopenia now",
             "Mass was measured by DXA, but strength at the knee, not by grip. The paper studied Korean adults.",
             "US National Center for Health Statistics: NHANES. Limb lean mass from the R package dcData (CC0).",
+            plainly="have sarcopenia: too little muscle, with weakness or slowness",
             caveat="Survey weights are not used, and age is capped at 85.",
         ),
         Setting(
@@ -75,13 +65,7 @@ STUDY = Study(
         Comparator("wen_margin", "Wen index less its cut-off", _wen_margin),
     ),
     subgroups=(Subgroup.by("sex", explained=True), Subgroup.cut("age", 75)),
-    rule=Rule(
-        sarcopenia.INPUTS,
-        sarcopenia.verdicts,
-        _columns,
-        lambda values: sarcopenia.settled_level(sarcopenia.awgs2019(values)),
-        leads=True,
-    ),
+    rule=muscle_rule(for_own_models=True),
     examples={
         "Woman of 78, not yet scanned": _SHARED
         | {
@@ -137,10 +121,11 @@ STUDY = Study(
         },
     },
     deviations=(
-        "The rule comes first. The paper's predictors define its label, so the default model uses only what needs no "
-        "scan or dynamometer; the defining set is there to show the difference.",
-        "The default model is told only whether gait is under 1 m/s, the rule's own cut-off, so its probabilities "
-        "step there as the label does.",
+        "The rule comes first. The paper's predictors define its label, so the default predicts only the parts that "
+        "were not measured (performance, strength and mass) and passes them through the rule. It is not rebalanced or "
+        "recalibrated. The defining set is there to show the difference.",
+        "The screening set predicts the level directly, with the paper's models. It is told only whether gait is under "
+        "1 m/s, the rule's own cut-off, so its probabilities step there as the label does.",
         "NHANES has no grip test in these years. Low strength is knee force under 285 N in men and 198 N in women, "
         "the lowest fifth of all tests. A test outside 55 to 65 degrees a second is off protocol and is not used.",
         "Low function with normal mass counts as possible, and low mass with normal function as normal. The paper's "
@@ -149,8 +134,9 @@ STUDY = Study(
         "level rates.",
         "The paper's settings are in each grid beside lighter ones. Leaves hold at least five people, so that no "
         "tree stores a patient.",
-        "The default is fitted to everyone and judged by nested cross-validation, with five outer and five inner "
-        "folds. The defining set keeps the paper's 80:20 split, and on four levels is cross-validated too.",
+        "The default and the screening set are fitted to everyone and judged by nested cross-validation, with five "
+        "outer and five inner folds. The defining set keeps the paper's 80:20 split, and on four levels is "
+        "cross-validated too.",
         "The SVM is fitted on an approximation of its kernel at invented patients, because support vectors are real "
         "ones.",
         "Logistic regression and the ordinal model that the paper names as future work are added as comparators.",

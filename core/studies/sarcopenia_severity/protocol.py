@@ -7,6 +7,7 @@ from ...training import learners
 from ...training.analyses import ablation
 from ...training.balance import SMOTE
 from ...training.merit import f1
+from ...training.parts import PartsArm
 from ...training.preparation import Preparation, chained_equations, median_and_iqr
 from ...training.protocol import HELD_OUT, HELD_OUT_AND_NESTED, ON_EVERYONE, Arm, Judging, Plan, Protocol
 from ...training.selection.lasso import lasso_or_forest
@@ -23,6 +24,19 @@ THIRTY_ONE = (
 STAND_INS = ("height", "grip", "knee_force", "gait_speed", "chair_stand", "asmi", "body_fat")
 REQUIRED = ("age", "sex", "height", "weight", "bmi", "gait_speed")
 
+PARTS = PartsArm(
+    "parts",
+    "The rule, on predicted parts",
+    (*BEDSIDE, "low_performance"),
+    ("age", "sex", "height", "weight"),
+    Preparation(chained_equations),
+    directions={"age": 1, "weight": -1, "calf": -1, "arm": -1},
+    judging=ON_EVERYONE,
+    given="low_performance",
+    parts=cohorts.measured_parts,
+    rule=cohorts.level_of,
+    part_count=3,
+)
 SCREENING = Arm(
     "screening",
     "No scan or dynamometer",
@@ -93,7 +107,7 @@ PROTOCOL = Protocol(
     stack=("forest", "boosting", "mlp"),
     balance=SMOTE,
     plans={
-        "nhanes": Plan(cohorts.from_nhanes, (*SCREENING_ARMS, *DEFINING_ARMS)),
+        "nhanes": Plan(cohorts.from_nhanes, (PARTS, *SCREENING_ARMS, *DEFINING_ARMS)),
         "bilbao": Plan(cohorts.from_bilbao, DEFINING_ARMS),
     },
     own_arms=(*SCREENING_ARMS, *DEFINING_ARMS),

@@ -30,6 +30,8 @@ class Context(NamedTuple):
     effort: Effort
     # For each column: +1 if it may only raise the risk, -1 if it may only lower it. None if all are free.
     directions: Array | None = None
+    # The variable behind each column.
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,24 @@
+"""What `riskdesk serve` runs: the pages, and the quick route beside them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+
+import streamlit as st
+from streamlit import cli_util, net_util
+
+from riskdesk.dashboard import route
+
+# Before refusing a page from another site, Streamlit asks Amazon for this computer's address. No option stops it.
+net_util.get_external_ip = cache(lambda: None)
+
+
+@asynccontextmanager
+async def _open_browser(app: st.App) -> AsyncIterator[None]:
+    """Streamlit does this only for a plain script."""
+    if not st.get_option("server.headless"):
+        cli_util.open_browser(f"http://localhost:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}")
+    yield
+
+
+app = st.App("app.py", routes=route.mount(), lifespan=_open_browser)
