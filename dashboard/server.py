@@ -2,15 +2,11 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
 
 import streamlit as st
-from streamlit import cli_util, net_util
+from streamlit import cli_util
 
 from riskdesk.dashboard import route
-
-# Before refusing a page from another site, Streamlit asks Amazon for this computer's address. No option stops it.
-net_util.get_external_ip = cache(lambda: None)
 
 
 @asynccontextmanager

@@ -221,8 +221,11 @@ def test_validation_keeps_people_whose_measured_peak_is_in_the_file():
     patients = pd.concat([api.template("low-peak-vo2", example=True)] * 2).assign(
         peak_rer=1.2, peak_vo2=[13, 19, 9] * 2
     )
-    assert api.score("low-peak-vo2", patients)["risk"].isna().all()
-    assert api.validate("low-peak-vo2", patients.assign(low=patients["peak_vo2"] <= 14), "low")["n"] == 6
+    scored, low = api.score("low-peak-vo2", patients), patients["peak_vo2"] <= 14
+    assert scored["risk"].tolist() == [1, 0, 1] * 2 and set(scored["basis"]) == {"measured"}
+    found = api.validate("low-peak-vo2", patients.assign(low=low), "low")
+    assert found["n"] == 6
+    assert found["models"]["logistic"]["brier"] == pytest.approx(((scored["model_risk"] - low) ** 2).mean())
 
 
 def test_a_list_in_which_every_row_is_refused_still_comes_back():

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -83,8 +84,10 @@ def test_the_audits_recorded_at_training_passed(study, cohort, arm):
 def test_a_patient_scores_the_same_alone_in_a_batch_and_in_si_units(study, cohort, arm):
     for calculator in every_model(study, cohort, arm):
         answers = scored_examples(calculator)
-        batch = api.score(calculator, pd.concat([api.template(calculator, example=True)] * 3))["risk"].dropna()
-        assert answers and batch.tolist() == pytest.approx([answer.risk for answer in answers] * 3, abs=1e-6)
+        batch = api.score(calculator, pd.concat([api.template(calculator, example=True)] * 3))
+        batch = batch.loc[batch["model_risk"].notna(), ["risk", "model_risk"]].to_numpy()
+        alone = np.array([[answer.risk, answer.model_risk] for answer in answers] * 3)
+        assert answers and batch == pytest.approx(alone, abs=1e-6)
         for answer in answers:
             entries = dict(answer.entries)
             for key in entries.keys() & {key for key in CATALOG if CATALOG[key].si}:
@@ -99,7 +102,7 @@ def test_the_bars_sum_to_the_result_for_every_model_and_level(study, cohort, arm
         answer = scored_examples(calculator)[0]
         for level, probability in enumerate(answer.scores.probabilities[0]):
             for grouped in (False, True):
-                baseline, bars, result = answer.explanation([level], grouped).shortened(5)
+                baseline, bars, result, _ = answer.explanation([level], grouped).shortened(5)
                 assert baseline + sum(bar.change for bar in bars) == pytest.approx(probability, abs=1e-6)
                 assert result == probability
         assert answer.explanation().result == pytest.approx(answer.risk)
@@ -151,7 +154,7 @@ def test_a_simulated_cohort_is_stamped_and_gives_no_risk_in_words(study, cohort)
     assert (
         ("SIMULATED" in html)
         == ("Teaching value of" in html)
-        == ("Risk of" not in html)
+        == (f"Risk of {escape(calculator.outcome)}</p>" not in html)
         == calculator.setting.simulated
     )
     assert (

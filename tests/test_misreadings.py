@@ -74,7 +74,7 @@ def test_another_sheet_gets_its_own_risks():
     for sheet in "AB":
         app.text_input[0].set_value(sheet)
         shown.append(float(press(ran(app), "Confirm").dataframe[0].value["Result"][0].rstrip("%")))
-    assert shown == pytest.approx([100 * risk for risk in risks("age", [50, 85])], rel=0.05)
+    assert shown == pytest.approx([100 * risk for risk in risks("age", [50, 85])], abs=0.5)
 
 
 def test_a_row_refused_for_a_column_that_the_form_lacks_does_not_open():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from riskdesk.core.clinical import sarcopenia
+from riskdesk.core.clinical.units import Units
 from riskdesk.core.model.equation import Equation
 from riskdesk.core.studies.ckm_cvd import staging
 from tests.support import patient, worked_values
@@ -66,7 +67,7 @@ def test_staging_takes_the_nearest_limit_of_a_score_and_says_so():
     verdict = aha(age=88, sex="male", smoker=True, sbp=165, diabetes=True)
     assert verdict.answer == "stage 3"
     assert any("PREVENT" in finding.text for finding in verdict.findings)
-    assert "nearest limit, 79 years" in verdict.caveats[0]
+    assert "nearest limit, 79 years" in Units().worded(verdict.caveats[0])
 
 
 @pytest.mark.parametrize("case", worked_values("awgs2019"))
@@ -89,23 +90,31 @@ def test_ewgsop2(case):
 FIT = {"sex": "female", "age": 70, "grip": 25, "gait_speed": 1.2, "asmi": 6.5, "mass_method": "DXA"}
 
 
-@pytest.mark.parametrize("missing", ["grip", "gait_speed", "asmi", "sex"])
-def test_a_missing_measure_is_never_normal(missing):
+@pytest.mark.parametrize(
+    "missing, answer",
+    [("grip", "normal or possible"), ("gait_speed", "normal or possible"), ("sex", "cannot be determined")],
+)
+def test_a_missing_measure_is_never_taken_as_normal(missing, answer):
     assert sarcopenia.verdicts(patient(**FIT))[0].answer == "normal"
     values = patient(**FIT | {missing: None})
-    assert sarcopenia.verdicts(values)[0].answer == "cannot be determined"
+    assert sarcopenia.verdicts(values)[0].answer == answer
     assert np.isnan(sarcopenia.awgs2019_level(values)[0])
+
+
+def test_normal_strength_and_performance_need_no_scan():
+    values = patient(**FIT | {"asmi": None})
+    assert sarcopenia.verdicts(values)[0].answer == "normal" and sarcopenia.awgs2019_level(values)[0] == 0
 
 
 def test_an_unknown_method_matters_only_between_its_two_cut_offs():
     weak = FIT | {"grip": 15, "mass_method": None}
     answers = [sarcopenia.verdicts(patient(**weak | {"asmi": index}))[0].answer for index in (5.3, 5.5, 5.8)]
-    assert answers == ["sarcopenia", "possible to sarcopenia", "possible"]
+    assert answers == ["sarcopenia", "possible or sarcopenia", "possible"]
 
 
 def test_estimated_mass_is_a_separate_answer_that_says_so():
     measured, estimated, *_ = sarcopenia.verdicts(
         patient(sex="female", age=72, height=152, weight=48, grip=16, gait_speed=0.8)
     )
-    assert (measured.answer, estimated.answer) == ("possible to severe", "severe")
+    assert (measured.answer, estimated.answer) == ("possible or severe", "severe")
     assert "estimates 5.16" in estimated.caveats[0]

@@ -83,7 +83,10 @@ def test_a_saved_prevalence_and_target_reach_the_export(run, tmp_path):
     assert Case.from_json(case.to_json()) == case
     (tmp_path / "case.json").write_bytes(case.to_json())
     assert run("export", "ckm-cvd", "-o", tmp_path / "talk.html", "--case", tmp_path / "case.json")[0] == 0
-    report, threshold = (tmp_path / "talk.html").read_text(encoding="utf-8"), case.threshold.for_model(CKM)
+    report, threshold = (
+        (tmp_path / "talk.html").read_text(encoding="utf-8"),
+        case.choices("ckm-cvd").threshold.for_model(CKM),
+    )
     held_out = evaluation_of(CKM)
     flagged = held_out.risk >= threshold
     found, alarms = 300 * flagged[held_out.truth].mean(), 700 * flagged[~held_out.truth].mean()
@@ -119,7 +122,7 @@ def test_saved_tables_name_their_model_outcome_and_units():
 def test_a_damaged_file_is_described_without_python(fit, change):
     fields = json.loads(fit.to_json()) | change
     case = json.loads(case_of("ckm-cvd", recalibration=fit).to_json())
-    case["recalibration"] |= change
+    case["studies"]["ckm-cvd"]["recalibration"] |= change
     for kind, damaged in ((api.LocalFit, fields), (Case, case)):
         with pytest.raises(InputError, match="is damaged: ") as raised:
             kind.from_json(json.dumps(damaged).encode())

@@ -28,7 +28,6 @@ LEVELS = ("normal", "possible", "sarcopenia", "severe")
 AWGS_2025_LEVELS = ("none", "possible", "sarcopenia")
 EWGSOP2_LEVELS = ("none", "probable", "confirmed", "severe")
 INPUTS = ("age", "sex", "grip", "gait_speed", "chair_stand", "sppb", "asmi", "mass_method", "bmi", "estimated_asmi")
-UNDETERMINED = "cannot be determined"
 _MEASURE_MASS = NextStep(
     "Low strength or performance is possible sarcopenia. The diagnosis then needs muscle mass, by DXA or BIA.",
     "AWGS 2019, J Am Med Dir Assoc 2020;21:300",
@@ -135,8 +134,10 @@ def _verdict(
     if from_parts:
         results = product(*((NO, YES) if one.state[0] == UNKNOWN else one.state for one in staging.findings))
         reachable = np.unique(from_parts(*np.array(list(results)).T).lowest).tolist()
-    names = [levels[level] for level in reachable]
-    answer = UNDETERMINED if (names[0], names[-1]) == (levels[0], levels[-1]) else " or ".join(names)
+    *milder, worst = (levels[level] for level in reachable)
+    answer = f"{', '.join(milder)} or {worst}" if milder else worst
+    if len(milder) > 1 and milder[0] == levels[0]:
+        answer = "cannot be determined"
     return Verdict(rule, answer, staging.findings, (caveat,) if caveat else ())
 
 

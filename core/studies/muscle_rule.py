@@ -19,6 +19,8 @@ _LEVEL = sarcopenia.staged_from_parts(*_COMBINATIONS.T).lowest
 _MEMBERSHIP = {4: np.eye(4)[_LEVEL], 2: np.eye(2)[(_LEVEL >= 2) * 1]}
 # The inputs through which a model can know each part.
 _TESTS = ({"low_performance", "gait_speed", "chair_stand", "sppb"}, {"grip"}, {"asmi"})
+# Not in the rule, but the unmeasured parts are predicted from them.
+_GIRTHS = ("waist", "calf", "arm")
 # No part is taken as certain from a prediction, so any measurement can still be conditioned on.
 _LEAST = 1e-12
 
@@ -89,7 +91,7 @@ def _columns(values: Values) -> dict[str, Array]:
 def muscle_rule(for_own_models: bool) -> Rule:
     probes = {"gait_speed": (0.7, 1.2), "grip": (12, 40), "asmi": (5, 8), "mass_method": (0, 1)}
     return Rule(
-        sarcopenia.INPUTS,
+        (*sarcopenia.INPUTS, *_GIRTHS),
         lambda patient: sarcopenia.verdicts(patient) if (_states(patient) != UNKNOWN).any() else (),
         _columns,
         Measurements(revise, probes, for_own_models),

@@ -1,6 +1,7 @@
 """The serve command."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -22,7 +23,10 @@ def serve(
         if not any(bundles.glob("*/*/manifest.json")):
             raise InputError(f"{bundles} holds no bundles. Name the folder that was given to `riskdesk train --out`.")
         os.environ[EXTRA_BUNDLES] = str(bundles.resolve())
+    from streamlit import net_util
     from streamlit.web import cli
 
+    # Before refusing a page from another site, Streamlit asks Amazon for this computer's address. No option stops it.
+    net_util.get_external_ip = cache(lambda: None)
     flags = [*(["--server.port", str(port)] if port else []), *(["--server.headless", "true"] if no_browser else [])]
     cli.main(["run", str(Path(__file__).parents[1] / "server.py"), *flags], prog_name="streamlit")

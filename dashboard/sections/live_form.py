@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import streamlit as st
@@ -21,6 +21,15 @@ from riskdesk.dashboard.visit import Visit, current
 from riskdesk.dashboard.widgets import select
 
 EXERCISE_FILE = "exercise"
+F = TypeVar("F", bound=Callable[..., None])
+
+
+def rerun_on_edit(part: F) -> F:
+    """Without the quick route, a keystroke reruns only `part`.
+
+    With it, the session may hear of an edit together with the next click, which a fragment's run would lose.
+    """
+    return part if route.mounted else st.fragment(part)
 
 
 def replace_patient(visit: Visit, case: Case, patient: Patient) -> None:

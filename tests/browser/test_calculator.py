@@ -98,7 +98,7 @@ def test_the_unit_switch_does_not_drift(visit):
     choose(page, "Arm", "The paper's set")
     expected = example(api.model("ckm-cvd", arm="paper")).risk
     for flip in range(10):
-        page.get_by_text("SI units").click()
+        choose(page, "Units", "US" if flip % 2 else "SI")
         expect(page.get_by_label("Triglycerides")).to_have_value("177" if flip % 2 else "2")
         shows(page, expected)
     page.get_by_label("Triglycerides").fill("2.0 mmol/L")
@@ -131,19 +131,21 @@ def test_the_patient_and_threshold_survive_tabs_pages_and_a_saved_file(visit, tm
     settle(page)
     page.get_by_role("link", name="Cardiovascular risk").click()
     shows(page, expected)
-    expect(page.locator(".rd-meaning")).to_contain_text("threshold of 7.5%")
+    expect(page.locator(".rd-side")).to_contain_text("threshold of 7.5%")
     page.get_by_text("Save and load").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Save this case").click()
     download.value.save_as(tmp_path / "case.json")
-    assert json.loads((tmp_path / "case.json").read_text())["notes"] == {"Outcome": "Self-reported"}
+    assert json.loads((tmp_path / "case.json").read_text())["studies"]["ckm-cvd"]["notes"] == {
+        "Outcome": "Self-reported"
+    }
 
     later = visit("ckm_cvd")
     later.get_by_text("Save and load").click()
     later.locator("input[type=file]").first.set_input_files(tmp_path / "case.json")
     shows(later, expected)
     expect(later.get_by_label("Systolic BP")).to_have_value("171")
-    expect(later.locator(".rd-meaning")).to_contain_text("threshold of 7.5%")
+    expect(later.locator(".rd-side")).to_contain_text("threshold of 7.5%")
 
 
 def test_pinning_what_if_and_taking_away(visit, tmp_path):
@@ -211,7 +213,7 @@ def test_an_exercise_test_fills_the_form_and_leaves_with_its_file(visit):
     expect(page.locator(".rd-rule")).to_contain_text("maximal test: measured peak")
     open_tab(page, "Patient")
     expect(page.get_by_label("VO2 at RER 1.00")).not_to_have_value("8.6")
-    expect(page.locator(".rd-error")).to_contain_text("no model is needed")
+    expect(page.locator(".rd-risk")).to_have_attribute("data-basis", "measured")
     expect(page.locator(".rd-lead")).not_to_contain_text("SIMULATED")
     open_tab(page, "Exercise test")
     page.get_by_role("button", name="Remove the file").click()

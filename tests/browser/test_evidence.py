@@ -135,4 +135,4 @@ def test_presenting_by_keyboard_keeps_the_threshold_and_patient_live(visit):
     page.locator(".rd-explorer h2").first.click()
     advance(11)
     page.get_by_role("button", name="Man of 67").click()
-    expect(page.locator(".rd-meaning")).to_contain_text("threshold of 12.1%")
+    expect(page.locator(".rd-side")).to_contain_text("threshold of 12.1%")

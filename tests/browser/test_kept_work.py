@@ -56,7 +56,7 @@ def test_a_recalibration_outlasts_a_loaded_case_and_takes_the_rules_threshold_wi
     settle(page)
     load(page, "case", tmp_path / "case.json")
     shows(page, example(corrected, age=80).risk)
-    expect(page.locator(".rd-meaning")).to_contain_text(f"threshold of {moved}")
+    expect(page.locator(".rd-side")).to_contain_text(f"threshold of {moved}")
     open_tab(page, "Threshold")
     expect(slot(page, "threshold")).to_have_text(moved)
     expect(slot(page, "flagged")).to_have_text(flagged_at(original))

@@ -43,10 +43,10 @@ def carries_on(page, **typed):
     type_over(page, "Systolic BP", "177")
     shows(page, example(FOREST, age=81, sbp=177, **typed).risk)
     expect(page.locator("#age")).to_have_value("81")
-    expect(page.locator(".rd-meaning")).to_contain_text("threshold of 12.5%")
+    expect(page.locator(".rd-side")).to_contain_text("threshold of 12.5%")
     page.get_by_text("Save and load").click()
     saved = json.loads(downloaded_text(page, "Save this case"))
-    assert (saved["model"], saved["entries"]["sbp"][0]) == (FOREST.model, "177")
+    assert (saved["studies"]["ckm-cvd"]["model"], saved["patient"]["typed"]["sbp"][0]) == (FOREST.model, "177")
 
 
 def test_a_lost_session_carries_on_with_what_was_typed_while_offline(visit, tmp_path):

@@ -54,7 +54,7 @@ def test_a_list_is_confirmed_scored_downloaded_and_opened(visit, tmp_path):
             and saved.iloc[0, 10] == note
             and "Age" in saved["drivers"][0]
         )
-    choose(page, "Row", "3")
+    page.get_by_label("Row", exact=True).fill("3")
     page.get_by_role("button", name="Open in the calculator").click()
     assert float(page.locator(".rd-risk").get_attribute("data-risk")) == pytest.approx(expected[2])
     page.get_by_role("link", name="Your own patients").click()
@@ -91,7 +91,7 @@ def test_validating_then_recalibrating(visit, tmp_path):
     later.get_by_role("button", name="Man of 67").click()
     expected = api.score(corrected, api.template(corrected, example=True))["risk"][0]
     assert float(later.locator(".rd-risk").get_attribute("data-risk")) == pytest.approx(expected)
-    expect(later.locator(".rd-meaning")).to_contain_text("Locally recalibrated")
+    expect(later.locator(".rd-meaning").first).to_contain_text("Locally recalibrated")
 
 
 def choose_predictions(page, *risks):
@@ -147,7 +147,7 @@ def test_a_retrained_bundle_is_served_beside_the_bundled_ones(visit, tmp_path):
         page = visit("ckm_cvd", at=url)
         page.get_by_role("button", name="Man of 67").click()
         choose(page, "Cohort", "our-clinic")
-        expect(page.locator(".rd-meaning")).to_contain_text(
+        expect(page.locator(".rd-meaning").first).to_contain_text(
             'QUICK TEST RUN Teaching value of the outcome recorded as "died"'
         )
         open_tab(page, "Performance")

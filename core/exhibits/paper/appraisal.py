@@ -202,7 +202,7 @@ def all_papers(studies: Sequence[tuple[Calculator, Appraisal]]) -> Exhibit:
                 "Its cohort and outcome": f"{appraisal.cohort}: {calculator.study.paper_outcome}",
                 "n (events)": f"{appraisal.people:,} ({appraisal.events:,})",
                 "Training rows, and needed": f"{appraisal.training_rows:,}; {appraisal.rows_needed:,}",
-                "Its pick": f"{calculator.record.models[calculator.study.paper_model].label}: "
+                "Its pick": f"{calculator.alternatives[calculator.study.paper_model].label}: "
                 f"{appraisal.published[calculator.study.paper_model]}",
                 "First point to discuss": appraisal.points[0].title,
                 "Our refit, on another cohort": f"{calculator.setting.label}, "
