@@ -23,8 +23,8 @@ def _against_the_peer(found: dict[str, Any]) -> Iterator[tuple[str, float, float
         def slowest(prefix: str) -> float:
             return max(value for name, value in ours.items() if name.startswith(prefix))
 
-        yield "Edit to risk, slowest default model, ms", slowest("risk "), theirs["risk"], 0.5
-        yield "Edit to waterfall, slowest default model, ms", slowest("waterfall "), theirs["waterfall"], 0.5
+        yield "Edit to risk, slowest default model, ms", slowest("risk "), theirs["risk"], 0.25
+        yield "Edit to waterfall, slowest default model, ms", slowest("waterfall "), theirs["waterfall"], 0.25
         yield "Edit to waterfall, slowest other model, ms", slowest("other "), theirs["waterfall"], 1.5
         for label, key, goal in (
             ("Threshold to numbers, ms", "threshold_numbers", 0.1),

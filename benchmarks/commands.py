@@ -6,6 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from benchmarks.library import clocked
 from riskdesk.core import api
 from riskdesk.core.exercise.analysis import invented_export
@@ -27,6 +30,20 @@ def _command(line: str, folder: str) -> dict[str, float]:
     return {"s": time.perf_counter() - began, "MiB": int(peak) / 1024}
 
 
+def _for_every_study(clinic: pd.DataFrame) -> pd.DataFrame:
+    """Half have a grip strength and a fifth heart failure. Many optional inputs are absent, as in a real list."""
+    random, rows = np.random.default_rng(8), len(clinic)
+    height = random.normal(167, 8, rows).round()
+    return clinic.assign(
+        height=height,
+        weight=(random.uniform(19, 33, rows) * (height / 100) ** 2).round(1),
+        dbp=(clinic["sbp"] * 0.57).round(),
+        gait_speed=random.uniform(0.5, 1.4, rows).round(2),
+        grip=np.where(random.random(rows) < 0.5, random.uniform(12, 45, rows).round(), np.nan),
+        lvef=np.where(random.random(rows) < 0.2, 30, 60),
+    )
+
+
 def measure() -> dict[str, dict[str, float]]:
     with tempfile.TemporaryDirectory() as folder:
         clinic = invented_clinic(1_000_000, seed=7)
@@ -36,6 +53,9 @@ def measure() -> dict[str, dict[str, float]]:
         large.to_parquet(Path(folder, "100k.parquet"))
         large.to_excel(Path(folder, "100k.xlsx"), index=False)
         api.score("ckm-cvd", large)[["died", "risk"]].to_csv(Path(folder, "risks.csv"), index=False)
+        everything = _for_every_study(large)
+        for name, rows in (("10", 10), ("100k", 100_000)):
+            everything.head(rows).to_csv(Path(folder, f"all-{name}.csv"), index=False)
         Path(folder, "test.csv").write_bytes(invented_export())
         lines = (
             *("--help", "studies", "template ckm-cvd", "cpx test.csv"),
@@ -45,6 +65,7 @@ def measure() -> dict[str, dict[str, float]]:
                 "score ckm-cvd 100k.csv --explain",
                 "score ckm-cvd 100k.csv -o out.xlsx",
             ),
+            *("score all all-10.csv", "score all all-100k.csv"),
             *("validate ckm-cvd 100k.csv --outcome died", "recalibrate ckm-cvd 100k.csv --outcome died --slope"),
             "evaluate risks.csv --outcome died --risk risk",
             *("export sarcopenia-severity -o talk.pptx", "export sarcopenia-severity -o talk.html"),
@@ -54,6 +75,8 @@ def measure() -> dict[str, dict[str, float]]:
         in_python = {
             "api.score, 10 rows": lambda: api.score("ckm-cvd", large.head(10)),
             "api.score, 100k rows": lambda: api.score("ckm-cvd", large),
+            "api.score all, 10 rows": lambda: api.score("all", everything.head(10)),
+            "api.score all, 100k rows": lambda: api.score("all", everything),
             "api.validate, 100k rows": lambda: api.validate("ckm-cvd", large, "died"),
             "api.export, deck": lambda: api.export("ckm-cvd", Path(folder, "talk.pptx")),
         }

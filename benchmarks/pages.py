@@ -15,6 +15,8 @@ from tests.browser.serving import choose, dashboard, open_tab, settle
 # Far enough apart that even a tree's prediction changes.
 AGES = (62, 80, 63, 79, 61, 81, 64, 78, 62, 82, 63, 80)
 STARTS = 4
+# Lets an edit finish, with the session's catching up after it, before the next is timed.
+REST_MS = 400
 TABS = ("Threshold", "Performance", "Drivers", "Cohort and paper", "Patient")
 
 
@@ -23,8 +25,14 @@ def resident_mib(pid: int) -> float:
 
 
 def open_example(page: Page, study: str) -> None:
+    page.get_by_role("button", name="New patient").click()
+    page.locator(".rd-risk").wait_for(state="detached")
+    choose(page, "Units", "kg, cm, mg/dL")
     page.get_by_role("button", name=next(iter(api.model(study).study.examples))).click()
     page.locator(".rd-risk").wait_for()
+    if study == "low-peak-vo2":
+        # With it, the answer would be reconstructed, and no model would be timed.
+        page.locator("#vo2_r1").fill("")
     settle(page)
 
 
@@ -35,7 +43,7 @@ def edit(page: Page, target: str, study: str, repeats: int = len(AGES)) -> float
         page.locator("#weight" if by_weight else "#age"),
         [age - 20 if by_weight or study == "hypertension" else age for age in AGES],
     )
-    return median_of(page.locator(".rd-patient"), target, "input", typing(box, values[:repeats]), 150)
+    return median_of(page.locator(".rd-patient"), target, "input", typing(box, values[:repeats]), REST_MS)
 
 
 def drag(page: Page, target: str) -> float:
@@ -87,10 +95,20 @@ def one_study(browser: Browser) -> dict[str, float]:
     return found | {"start": 1000 * median(starts[1:])}
 
 
+def _cards(page: Page) -> float:
+    """All five cards arrive together. This patient has an answer from three studies, and a reason from two."""
+    page.get_by_role("link", name="Patient", exact=True).click()
+    page.get_by_role("button", name="Man of 74").click()
+    page.locator(".rd-risk").first.wait_for()
+    settle(page)
+    return median_of(page.locator(".rd-patient"), ".rd-card", "input", typing(page.locator("#age"), AGES), REST_MS)
+
+
 def every_study(browser: Browser) -> dict[str, float]:
     found = {}
     with dashboard(stderr=subprocess.DEVNULL) as (address, _), new_page(browser, address) as page:
         page.goto("/")
+        found["cards"] = _cards(page)
         for study in api.studies():
             default, began = api.model(study), time.perf_counter()
             page.get_by_role("link", name=default.study.title).first.click()
@@ -103,7 +121,7 @@ def every_study(browser: Browser) -> dict[str, float]:
             for name in TABS:
                 _tab_change(page, name)
             found |= {f"tab {study} {name}": _tab_change(page, name) for name in TABS}
-            for key, model in default.record.models.items():
+            for key, model in default.alternatives.items():
                 if key != default.model:
                     choose(page, "Model", model.label)
                     found[f"other {study} {key}"] = edit(page, ".rd-waterfall", study, repeats=6)

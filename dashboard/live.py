@@ -59,19 +59,20 @@ class View(Struct, forbid_unknown_fields=True):
             cards = "".join((*map(card_html, answers), *(message(fault, "error") for fault in faults)))
             answered = sum(answer.risk is not None for answer in answers)
             glance = f"{answered} of {len(answers)} studies have an answer, below the form"
-            yield self._first(answers, questions_html(answers) + cards, glance)
+            yield self._first(answers, questions_html(answers) + cards)
+            yield {"parts": {"glance": tag("span", glance)}}
             return
         answer = self.answer(self.study)
-        glance = "; ".join(f"{one.text}: {one.meaning.lower()}" for one in headlines(answer)) or lack_of_answer(answer)
-        yield self._first([answer], result_html(answer, self.case.choices(self.study).threshold), glance)
-        yield {"parts": {"explanation": explanation_html(answer, self.display)}}
+        yield self._first([answer], result_html(answer, self.case.choices(self.study).threshold))
+        glance = " · ".join(f"{one.meaning}: {one.text}" for one in headlines(answer)) or lack_of_answer(answer)
+        yield {"parts": {"explanation": explanation_html(answer, self.display), "glance": tag("span", glance)}}
         yield {"parts": {"facts": facts_html(answer, self.pinned(answer)), "rule": rule_html(answer)}}
 
-    def _first(self, answers: Sequence[PatientResult], result: str, glance: str) -> Update:
+    def _first(self, answers: Sequence[PatientResult], result: str) -> Update:
         patient = self.case.patient
         invented = list(dict.fromkeys(key for answer in answers for key in answer.invented))
         who = " ".join(filter(None, (patient.source and f"{patient.source}.", invented_text(invented))))
-        parts = {"result": (tag("p", who, "rd-source") if who else "") + result, "glance": tag("span", glance)}
+        parts = {"result": (tag("p", who, "rd-source") if who else "") + result}
         # A box that has never been filled is not nagged; one that was cleared is.
         problems = {
             note.variable: "Check this" if note.doubt else note.text()

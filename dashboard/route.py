@@ -1,9 +1,10 @@
 """The quick route, which answers an edit without Streamlit's round trip. It keeps nothing and logs nothing."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from urllib.parse import urlsplit
 
 import msgspec
+from starlette.concurrency import iterate_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
@@ -39,6 +40,13 @@ def _lines(view: View) -> Iterator[bytes]:
         return  # the page's own script meets the same error, and shows it
 
 
+async def _sent(lines: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """The first line takes less time than a change of thread. The others can take long, so they get one."""
+    yield next(lines, b"")
+    async for line in iterate_in_threadpool(lines):
+        yield line
+
+
 async def _answer(request: Request) -> Response:
     if not _from_our_page(request):
         return Response(status_code=403)
@@ -52,7 +60,7 @@ async def _answer(request: Request) -> Response:
         return Response(status_code=400)
     edited.view.case.patient.edit(edited.edits)
     # As an event stream, each line is passed on at once, uncompressed.
-    return StreamingResponse(_lines(edited.view), headers=_NOT_STORED, media_type="text/event-stream")
+    return StreamingResponse(_sent(_lines(edited.view)), headers=_NOT_STORED, media_type="text/event-stream")
 
 
 def mount() -> list[Route]:

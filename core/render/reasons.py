@@ -82,7 +82,7 @@ def _facts(answer: PatientResult, pinned: PatientResult | None) -> Iterator[tupl
     if others := answer.across_models:
         name = "Every model, before recalibration" if answer.calculator.shift else "Every model"
         yield name, "; ".join(f"{label} {risk_text(risk)}" for label, risk in others.items())
-    for score, risk, obstacle in answer.established:
+    for score, risk, obstacle in answer.established():
         yield score.label, obstacle or f"{risk_text(risk)} for {score.outcome}"
 
 

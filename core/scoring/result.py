@@ -1,6 +1,6 @@
 """Everything that is shown for one patient."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -137,9 +137,7 @@ class PatientResult:
             found[other.label] = float((other.score if self.predicted else other.model_scores)(cohort).risk[0])
         return {label: risk for label, risk in found.items() if not np.isnan(risk)}
 
-    @cached_property
-    def established(self) -> list[Established]:
-        found = []
+    def established(self) -> Iterator[Established]:
         for score in filter(None, (comparator.established for comparator in self.calculator.study.comparators)):
             missing = [key for key in score.inputs if not self.values.known(key)[0]]
             outside = [key for key, rows in score.outside(self.values).items() if rows[0]]
@@ -150,8 +148,7 @@ class PatientResult:
                 if missing
                 else ""
             )
-            found.append(Established(score, np.nan if obstacle else float(score(self.values)[0]), obstacle))
-        return found
+            yield Established(score, np.nan if obstacle else float(score(self.values)[0]), obstacle)
 
     def is_derived(self, key: str) -> bool:
         derivation = CATALOG[key].derivation if key in CATALOG else None

@@ -16,12 +16,12 @@ from riskdesk.dashboard.frame import frame, heading, page_of
 from riskdesk.dashboard.live import View
 from riskdesk.dashboard.sections.files import case_menu
 from riskdesk.dashboard.sections.form import shared_form
-from riskdesk.dashboard.sections.live_form import live_form, patient_toolbar, rerun_on_edit
+from riskdesk.dashboard.sections.live_form import live_form, patient_toolbar
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import caption
 
 
-@rerun_on_edit
+@st.fragment
 def form_and_cards() -> None:
     visit = current()
     if (study := st.session_state.pop("opening", None)) in all_studies():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import streamlit as st
@@ -21,15 +21,7 @@ from riskdesk.dashboard.visit import Visit, current
 from riskdesk.dashboard.widgets import select
 
 EXERCISE_FILE = "exercise"
-F = TypeVar("F", bound=Callable[..., None])
-
-
-def rerun_on_edit(part: F) -> F:
-    """Without the quick route, a keystroke reruns only `part`.
-
-    With it, the session may hear of an edit together with the next click, which a fragment's run would lose.
-    """
-    return part if route.mounted else st.fragment(part)
+_LEFT = "left the form"
 
 
 def replace_patient(visit: Visit, case: Case, patient: Patient) -> None:
@@ -55,7 +47,8 @@ def _set_units(visit: Visit, case: Case, base: UnitSet) -> None:
 
 
 def patient_toolbar(case: Case, examples: Mapping[str, Mapping[str, object]]) -> None:
-    visit = current()
+    """Drawn only when the whole page runs."""
+    visit, st.session_state[_LEFT] = current(), False
     st.button("New patient", type="primary", on_click=_new_patient, args=(visit, case))
     store = partial(_set_units, visit, case)
     select("Units", UNIT_SETS, visit.units.base, store, label_visibility="collapsed", width=185)
@@ -65,6 +58,7 @@ def patient_toolbar(case: Case, examples: Mapping[str, Mapping[str, object]]) ->
 
 
 def _receive(visit: Visit, case: Case, change: dict[str, Any]) -> None:
+    st.session_state[_LEFT] = change.get("leaving")
     if change["generation"] == visit.generation:
         edits = dict(change["edits"])
         boxes, st.session_state["opening"] = edits.pop("units", {}), edits.pop("open", None)
@@ -77,6 +71,9 @@ def live_form(
     key: str, case: Case, view: View, draw: Callable[[Mapping[str, Entry], Units], str], layout: object
 ) -> None:
     """`case` holds the patient whom `view` shows. The form is drawn again only when `layout` or the units change."""
+    if st.session_state.pop(_LEFT, False):
+        # The edit may have come with a click outside the form, which a run of its fragment alone would not show.
+        st.rerun()
     visit, shown = current(), dict[str, Any]()
     for update in view.updates():
         shown |= update | {"parts": shown.get("parts", {}) | update["parts"]}

@@ -17,7 +17,7 @@ from riskdesk.dashboard.downloads import download, file_name
 from riskdesk.dashboard.live import View
 from riskdesk.dashboard.sections.exhibits import show, show_all
 from riskdesk.dashboard.sections.form import study_form
-from riskdesk.dashboard.sections.live_form import live_form, patient_toolbar, rerun_on_edit
+from riskdesk.dashboard.sections.live_form import live_form, patient_toolbar
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import bound, caption, errors_shown, pick
 
@@ -45,7 +45,7 @@ def patient_tab(calculator: Calculator, projector: bool = False, stand_in: Case 
     _live(calculator, case, Display(visit.grouped, visit.from_peers, level), projector)
 
 
-@rerun_on_edit
+@st.fragment
 def _live(calculator: Calculator, case: Case, display: Display, projector: bool) -> None:
     visit, study = current(), calculator.study.key
     view = View(replace(case, studies={study: visit.choices(study)}), study, visit.units, display)

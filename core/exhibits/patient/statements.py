@@ -45,7 +45,8 @@ def headlines(answer: PatientResult) -> list[Headline]:
     if basis == Basis.RECONSTRUCTED and answer.model_risk is not None:
         source = f"The model, without the exercise test.{local}"
         found.append(Headline(risk_text(answer.model_risk), meaning, source, answer.model_risk, ""))
-    for score, value, _ in [one for one in answer.established if not one.obstacle][:1]:
+    if established := next((one for one in answer.established() if not one.obstacle), None):
+        score, value, _ = established
         source = f"{score.label}, an established score."
         found.append(Headline(risk_text(value), f"Risk of {score.outcome}", source, value, score.plainly))
     return found
