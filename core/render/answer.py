@@ -152,7 +152,9 @@ def card_html(answer: PatientResult, opens: bool = True) -> str:
     if answer.risk is None:
         body = tag("p", lack_of_answer(answer), "rd-none") + _obstacles_html(answer)
     else:
-        body = headlines_html(answer, icons=False) + _remarks_html(answer)
+        narrowing = statements.narrowing_text(answer)
+        body = headlines_html(answer, icons=False)
+        body += _remarks_html(answer, [narrowing and f"Most useful to measure: {narrowing}."])
     # A stage can explain why a study does not apply. A rule for the outcome itself would only repeat another card.
     applies = answer.risk is not None or (_ineligible(answer) and not answer.calculator.measurements)
     verdicts = (box("rd-verdict", answer_html(one)) + next_steps_html(one) for one in answer.verdicts[: 1 * applies])

@@ -70,9 +70,8 @@ def _plain_sections(answer: PatientResult) -> Iterator[str]:
             yield box("rd-plain", f"<p>{stamp}{tag('b', said)}</p>")
         elif plainly and answer.basis:
             said = f"Of 100 people like you, {out_of_hundred(risk)} {plainly}."
-            how = _HOW_SURE[answer.basis] if number == 0 else f"This estimate is from {source}"
-            key = tag("p", f"Each dot is one person, and the coloured dots are those people. {how}")
-            words = f"<p>{stamp}{tag('b', said)}</p>{key}"
+            how = _HOW_SURE[answer.basis] if number == 0 else f"From: {source}"
+            words = f"<p>{stamp}{tag('b', said)}</p>{tag('p', how)}"
             yield box("rd-plain", people_html(risk), f"<div>{words}</div>")
 
 
@@ -80,8 +79,9 @@ def patient_sheet(answers: Sequence[PatientResult]) -> str:
     """Where two studies ask the same question, the later one answers it, so that the sheet says it once."""
     answered = {headlines(answer)[0].plainly: answer for answer in answers if answer.risk is not None}
     closing = (
-        "These figures come from a tool for research and teaching, and may not fit you. They do not say what any "
-        "treatment would do. Talk them over with your clinician before you change anything."
+        "In a picture, each dot is one person, and the coloured dots are those affected. These figures come from a "
+        "tool for research and teaching, and may not fit you. They do not say what any treatment would do. Talk them "
+        "over with your clinician before you change anything."
     )
     sections = (section for answer in answered.values() for section in _plain_sections(answer))
     return _printout("Your results", answers, "", *sections, tag("p", closing))

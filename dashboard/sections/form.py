@@ -47,7 +47,7 @@ def _box(key: str, entry: Entry, units: Units, required: bool, weightless: bool)
         )
     label = (
         f'<label for="{key}" id="label-{key}">{escape(variable.label)}{" *" * required}'
-        f"{' <small>no effect</small>' * weightless}<span hidden> {escape(unit.name)}</span></label>"
+        f"{' <small>(not used)</small>' * weightless}<span hidden> {escape(unit.name)}</span></label>"
     )
     css = "rd-box rd-long" if len(variable.label) > _LONG_LABEL else "rd-box"
     return box(css, label, box("rd-field", control), f'<p class="rd-problem" id="about-{key}"></p>')

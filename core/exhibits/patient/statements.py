@@ -67,7 +67,7 @@ def against_threshold(answer: PatientResult, threshold: Threshold) -> str:
     if threshold.value is not None:
         return f"{side} your threshold of {threshold_text(value)}."
     rule = threshold.rule_among(answer.calculator.study.threshold_rules).label
-    meaning = "not a reason to treat" if above else "and being below it does not mean low risk"
+    meaning = "not a clinical one" if above else "and being below it does not mean low risk"
     return f"{side} the threshold of {threshold_text(value)} ({rule}). That is a statistical choice, {meaning}."
 
 
@@ -78,7 +78,7 @@ def model_alone(answer: PatientResult) -> str:
     alone = risk_text(answer.model_risk)
     if answer.risk is not None and alone == answer_text(answer.risk, answer.basis):
         return ""
-    return f"From its own inputs alone the model would give {alone}. The measurements outrank it."
+    return f"From its own inputs alone the model would give {alone}."
 
 
 def narrowing_text(answer: PatientResult) -> str:
