@@ -22,11 +22,12 @@ from .exercise.analysis import analyse
 from .exercise.trace import is_signal, read_trace
 from .exercise.verdict import peak_verdict
 from .files import check_output, write_whole
+from .intake.answers import Answers
 from .intake.form import entries_of
-from .intake.formats import as_text
+from .intake.grid import as_text
 from .intake.headers import patient_glossary
-from .intake.matching import Answers, match_columns
-from .intake.outcomes import read_predictions
+from .intake.matching import match_columns, tied_to_columns
+from .intake.predictions import read_predictions
 from .intake.readings import Readings
 from .intake.table import Table, open_table
 from .scoring import lists, recalibration, validation
@@ -34,6 +35,7 @@ from .scoring.calculator import Calculator
 from .scoring.case import Threshold
 from .scoring.recalibration import LocalFit
 from .scoring.result import PatientResult
+from .scoring.saved_answers import answers_from_json, answers_to_json
 from .stats.summary import summarise_counts
 from .stats.thresholds import Confusion
 from .studies import all_studies, appraisal_of, find_study, protocol_of
@@ -51,10 +53,12 @@ __all__ = [
     "evaluate",
     "explain",
     "export",
+    "load_answers",
     "model",
     "per_thousand",
     "recalibrate",
     "retrain",
+    "save_answers",
     "score",
     "studies",
     "template",
@@ -140,14 +144,29 @@ def _calculators(which: str | Calculator | Sequence[str | Calculator]) -> list[C
     return list(map(_calculator, [several] if isinstance(several, str | Calculator) else several))
 
 
+def _patient_table(data: Data, answers: Answers) -> Table:
+    return open_table(data, patient_glossary().knows, answers.sheet, answers.header_row)
+
+
 def _read(
     calculators: Sequence[Calculator], data: Data, answers: Answers, say: Say, outcome: str | None = None
 ) -> tuple[Table, Readings]:
-    table = open_table(data, patient_glossary().knows, answers.sheet)
+    table = _patient_table(data, answers)
     matches = match_columns(table, lists.inputs_of(calculators), answers.without(outcome))
     readings = lists.read_list(calculators, table, matches)
-    say(lists.described(matches))
+    say(f"{lists.described(table, matches)} {lists.absent_text(calculators, matches)}".strip())
     return table, readings
+
+
+def save_answers(answers: Answers, data: Data, path: str | Path) -> None:
+    """For the next export of this file. Each answer is tied to the column that it is about."""
+    check_output(Path(path), [".json"], None if isinstance(data, pd.DataFrame) else Path(data))
+    table = _patient_table(data, answers)
+    write_whole(Path(path), answers_to_json(tied_to_columns(table, match_columns(table, CATALOG, answers), answers)))
+
+
+def load_answers(path: str | Path) -> Answers:
+    return answers_from_json(read_bytes(path))
 
 
 def template(study: str | Calculator, example: bool = False) -> pd.DataFrame:
@@ -175,7 +194,7 @@ def score(
         raise InputError("Give each study to be scored once.")
     table, readings = _read(calculators, data, answers, say)
     if study != ALL and isinstance(study, str | Calculator):
-        results = lists.result_columns(calculators[0], readings.cohort(calculators[0].inputs), explain)
+        results = lists.result_columns(calculators[0], calculators[0].cohort_in(readings), explain)
     else:
         results = lists.columns_for_each(calculators, readings, explain)
     original = data if isinstance(data, pd.DataFrame) else lists.as_written(table).reset_index(drop=True)
@@ -190,7 +209,7 @@ def explain(study: str | Calculator, data: Data, answers: Answers = NO_ANSWERS) 
     import shap
 
     calculator = _calculator(study)
-    scores = calculator.score(_read([calculator], data, answers, _silent)[1].cohort(calculator.inputs))
+    scores = calculator.score(calculator.cohort_in(_read([calculator], data, answers, _silent)[1]))
     baseline, each = lists.contributions(calculator, scores)
     keys = [key for key in each if key != lists.MEASURED or calculator.measurements]
     values = np.column_stack([each[key] for key in keys])
@@ -209,22 +228,37 @@ def per_thousand(sensitivity: float, specificity: float, prevalence: float) -> d
     return summarise_counts(Confusion.expected(*shares))
 
 
+def _names(columns: Column | Iterable[Column]) -> list[str]:
+    return list(map(str, columns if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]))
+
+
 def evaluate(
     data: Data,
     outcome: Column,
-    risks: Column | Iterable[Column],
+    risks: Column | Iterable[Column] = (),
     threshold: float = USUAL_THRESHOLD,
     event: Event = None,
     percent: bool | None = None,
     sheet: str | int | None = None,
+    scores: Column | Iterable[Column] = (),
+    cutoff: float | None = None,
+    scales: Mapping[Any, str] | None = None,
+    answers: Answers = NO_ANSWERS,
+    say: Say = _silent,
 ) -> dict[str, Any]:
-    """The performance of any model's predictions."""
-    outcome = str(outcome)
-    names = list(map(str, risks if isinstance(risks, Iterable) and not isinstance(risks, str) else [risks]))
-    wanted = set(map(plain, (outcome, *names)))
-    table = open_table(data, lambda header: plain(header) in wanted, sheet)
-    predictions = read_predictions(table, outcome, names, _event_text(event), percent)
-    return of_predictions(*predictions, outcome).summary(_share(threshold))
+    """The performance of any model's predictions, and of points scores, markers and tests.
+
+    `scales` says of a column of risks that it is in "percent" or a "share". `cutoff` is for the scores.
+    """
+    outcome, risks, scores = str(outcome), _names(risks), _names(scores)
+    wanted = set(map(plain, (outcome, *risks, *scores)))
+    sheet = answers.sheet if sheet is None else sheet
+    table = open_table(data, lambda header: plain(header) in wanted, sheet, answers.header_row)
+    read = read_predictions(
+        table, outcome, risks, scores, _event_text(event), percent, scales, answers.id, answers.decimal
+    )
+    say(table.accounted)
+    return of_predictions(*read, outcome).summary(_share(threshold), cutoff)
 
 
 def _validation(
@@ -232,8 +266,8 @@ def _validation(
 ) -> Validation:
     outcome = str(outcome)
     table, readings = _read([calculator], data, answers, say, outcome)
-    events = validation.event_rows(calculator, table, outcome, _event_text(event))
-    return validation.validate(calculator, readings.cohort(calculator.inputs), events, outcome)
+    outcomes = validation.read_outcomes(calculator, table, outcome, _event_text(event), answers.id)
+    return validation.validate(calculator, calculator.cohort_in(readings), outcomes)
 
 
 def validate(
@@ -278,10 +312,12 @@ def cpx(
     end_seconds: float | None = None,
     columns: Mapping[Any, str] | None = None,
     sheet: str | int | None = None,
+    header_row: int | None = None,
 ) -> dict[str, Any]:
     """Rest, R1 and peak from a breath-by-breath export. `columns` maps a header to a signal."""
     chosen = {signal: header for header, signal in (columns or {}).items()}
-    test = analyse(read_trace(open_table(data, is_signal, sheet), weight, chosen), rest_seconds, end_seconds)
+    table = open_table(data, is_signal, sheet, header_row, under_a_summary=True)
+    test = analyse(read_trace(table, weight, chosen), rest_seconds, end_seconds)
     verdict = peak_verdict(Values({key: value for key, value in test.patient_values().items() if value is not None}))
     steps = (f"{step.advice} ({step.source})" for step in verdict.next_steps)
     return test.summary() | {"notes": [*test.notes, f"{verdict.rule}: {verdict.answer}.", *verdict.caveats, *steps]}
@@ -370,8 +406,9 @@ def retrain(
         raise InputError("The cohort's name may hold only letters, digits, dots, hyphens and underscores.")
     check_free(root / study / name)
     protocol, outcome = protocol_of(described), str(outcome)
-    table = open_table(data, patient_glossary().knows, answers.sheet)
-    cohort = own.read_cohort(described, protocol, table, outcome, _event_text(event), answers, say)
+    cohort = own.read_cohort(
+        described, protocol, _patient_table(data, answers), outcome, _event_text(event), answers, say
+    )
     cautions = own.check_sample_size(described, protocol, cohort, say)
     train_bundle(
         described,

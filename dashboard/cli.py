@@ -38,7 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
         # A pipe on Windows would otherwise fail on a name that its code page lacks.
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        app(evidence.with_each_risk_flagged(arguments), prog_name="riskdesk")
+        app(evidence.with_each_column_flagged(arguments), prog_name="riskdesk")
     except Exception as error:
         if (message := message_for(error)) is None:
             raise

@@ -1,5 +1,6 @@
 """Controls that show a value held elsewhere, and text that stays text."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -10,6 +11,11 @@ from riskdesk.core.errors import RiskdeskError
 from riskdesk.core.render.markup import message, tag
 
 T = TypeVar("T")
+
+
+def plain_markdown(text: str) -> str:
+    """For a user's text in a label, which Streamlit would read as Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
 def bound(
@@ -34,6 +40,21 @@ def select(
         format_func=names.__getitem__,
         placeholder=names.get(None),
         **options,
+    )
+
+
+def tick(label: str, names: Mapping[Any, str], value: T, store: Callable[[T], Any], key: str) -> None:
+    """For a few options. Unlike a list, it has no box in which a typed answer could be left unconfirmed."""
+    bound(
+        st.radio,
+        label,
+        value,
+        store,
+        key,
+        options=list(names),
+        format_func=names.__getitem__,
+        index=None,
+        horizontal=True,
     )
 
 

@@ -48,7 +48,7 @@ def test_readable(key, text, expected):
         ("total_cholesterol", "5.2", "Is it in mmol/L"),
         ("height", "1.7", "Is it in m?"),
         ("bnp", "1,234", "could be 1234 or 1.234"),
-        ("crp", "<0.5", "is a limit"),
+        ("lvef", ">55", "is a limit"),
         ("sbp", "120/80", "not a number"),
         ("sbp", "120-130", "not a number"),
         ("sbp", "12 0", "not a number"),

@@ -90,7 +90,7 @@ def test_standard_output_is_not_escaped_but_a_saved_file_is(run, tmp_path):
         ("evaluate {file} --outcome age --risk died", "must have two"),
         ("evaluate {file} --outcome sex --risk died", "which of them is the event"),
         ("evaluate {file} --outcome died --risk age", "--percent"),
-        ("evaluate {file} --outcome died --risk died --threshold 20", "from 0 to 1"),
+        ("evaluate {file} --outcome died --risk age --scale age=percent --threshold 20", "from 0 to 1"),
         ("export ckm-cvd -o {file}.pdf", "must end in"),
         ("export ckm-cvd -o {file} --case {file}", "is the input file"),
         ("recalibrate ckm-cvd {file} --outcome died -o {file}.csv", "must end in .json"),
@@ -285,7 +285,11 @@ def test_too_few_events_are_refused_before_training(run, tmp_path):
 def test_only_the_command_line_names_its_options(run, clinic):
     for path in (ROOT / "core").rglob("*.py"):
         assert not re.search(r"(?<![\w-])--[a-z]", path.read_text(encoding="utf-8")), path
-    assert run("evaluate", clinic, "--outcome", "died", "--risk", "age")[2].strip().endswith("line: --percent")
-    with pytest.raises(api.RiskdeskError, match="in percent, say so.$") as raised:
+    assert (
+        run("evaluate", clinic, "--outcome", "died", "--risk", "age")[2]
+        .strip()
+        .endswith("line: --percent, --score age")
+    )
+    with pytest.raises(api.RiskdeskError, match="or a score or marker.$") as raised:
         api.evaluate(clinic, "died", "age")
-    assert raised.value.remedies == (("percent", True),)
+    assert raised.value.remedies == (("percent", True), ("score", "age"))

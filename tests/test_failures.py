@@ -37,7 +37,7 @@ def with_output_to(output, arguments):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
     command = [sys.executable, "-c", "from riskdesk.dashboard.cli import main; main()", *arguments.split()]
     done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True, env=environment)
-    return done.returncode, [line for line in done.stderr.splitlines() if not line.startswith("Read ")]
+    return done.returncode, [line for line in done.stderr.splitlines() if " lines: " not in line]
 
 
 @needs_full_device

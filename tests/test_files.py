@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 
 from riskdesk.core import api
 from riskdesk.core.errors import InputError
-from riskdesk.core.intake.formats import COMMAND_LIMITS
+from riskdesk.core.intake.formats import read_sheets
+from riskdesk.core.intake.grid import COMMAND_LIMITS
 from riskdesk.core.intake.headers import patient_glossary
-from riskdesk.core.intake.table import read_table
+from riskdesk.core.intake.table import table_in, usual_sheet
 from riskdesk.core.render.spreadsheet import csv_bytes, xlsx_bytes
 
 CLEAN = """id,name,age,sex,sbp,creatinine,uacr,smoker
@@ -28,6 +29,11 @@ CLEAN = """id,name,age,sex,sbp,creatinine,uacr,smoker
 """
 FRAME = pd.read_csv(io.StringIO(CLEAN), dtype={"id": str})
 KNOWS = patient_glossary().knows
+
+
+def read_table(data, name, recognise, limits=COMMAND_LIMITS):
+    sheets = read_sheets(data, name, limits)
+    return table_in(sheets, usual_sheet(sheets, recognise))
 
 
 @pytest.fixture
@@ -68,10 +74,10 @@ VARIANTS = {
     "quoted.csv": FRAME.to_csv(index=False, quoting=1, decimal=","),
     "header-units.csv": FRAME.assign(creatinine=FRAME["creatinine"] * 88.4)
     .to_csv(index=False)
-    .replace("creatinine", "Creatinine (µmol/L)"),
+    .replace("creatinine,uacr", "Creatinine (µmol/L),ACR (mg/g)"),
     "windows-units.csv": FRAME.assign(creatinine=FRAME["creatinine"] * 88.4)
     .to_csv(index=False)
-    .replace("creatinine", "Creatinine (µmol/L)")
+    .replace("creatinine,uacr", "Creatinine (µmol/L),ACR (mg/g)")
     .encode("cp1252"),
     "suffix-units.csv": FRAME.assign(uacr=FRAME["uacr"] * 0.113).to_csv(index=False).replace("uacr", "uacr_mg_mmol"),
     "unit-row.csv": CLEAN.replace("smoker\n", "smoker\n,,years,,mmHg,mg/dL,mg/g,\n"),
@@ -140,9 +146,8 @@ def test_a_lone_comma_before_three_digits_needs_evidence(score):
     assert answered["risk"][0] == answered["risk"][1] and "thousands" in answered["notes"][0]
 
 
-def test_a_limit_is_refused_until_a_rule_is_given(score):
+def test_a_limit_can_be_read_by_a_stated_rule(score):
     content = "age,sex,sbp,uacr\n70,male,140,<6\n70,male,140,3\n"
-    assert score(content)["status"][0] == "refused"
     answered = score(content, below_limit="half")
     assert answered["risk"][0] == answered["risk"][1] and "limit" in answered["notes"][0]
 

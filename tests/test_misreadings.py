@@ -72,7 +72,7 @@ def test_another_sheet_gets_its_own_risks():
             pd.DataFrame([MAN | {"age": age}]).to_excel(book, sheet_name=name, index=False)
     app, shown = opened("your_data", **{"upload-patients": Upload("list.xlsx", file.getvalue())}), []
     for sheet in "AB":
-        app.text_input[0].set_value(sheet)
+        next(box for box in app.selectbox if box.label == "Sheet").select(sheet)
         shown.append(float(press(ran(app), "Confirm").dataframe[0].value["Result"][0].rstrip("%")))
     assert shown == pytest.approx([100 * risk for risk in risks("age", [50, 85])], abs=0.5)
 

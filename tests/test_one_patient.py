@@ -154,7 +154,7 @@ def test_pounds_typed_as_kilograms_and_the_reverse_are_caught():
         assert answer.risk is None and f"It is {entries['weight'][0]} " in result_html(answer, Threshold())
     assert typed(SEVERITY, weight=("126", "kg"), waist=("135",)).risk is not None
     assert typed(SEVERITY, weight=("126", "kg", "confirmed")).risk is not None
-    results = listed("hypertension", {"weight": 126, "waist": 78}, {"weight": 126})
+    results = listed("hypertension", {"weight": 126, "waist": 78}, {"weight": 126}, {"waist": 78})
     assert results["status"][0] == "refused" and "Is it in pounds?" in results["notes"][1]
 
 

@@ -9,13 +9,14 @@ from .values import Array, Values
 
 
 class Implication(NamedTuple):
-    """A finding that amounts to a "yes" for some question."""
+    """A finding that amounts to an answer to some yes/no question."""
 
     question: str
     source: str
     holds: Callable[[Array], Array]
     # Quantities are written as in `Units.worded`.
     finding: str
+    answer: int = 1
 
 
 def _history(question: str, source: str, finding: str) -> Implication:
@@ -32,6 +33,8 @@ IMPLICATIONS = (
     _history("diabetes", "insulin", "The patient takes insulin"),
     _history("hypertension", "bp_treated", "Blood pressure is treated"),
     Implication("smoker", "smoking_history", lambda level: level == 2, "The smoking history is current"),
+    Implication("smoker", "smoking_history", lambda level: level < 2, "The smoking history is never or past", 0),
+    Implication("smoker", "ever_smoked", lambda answer: answer == 0, "The patient has never smoked", 0),
     _history("cvd", "ischaemic", "The patient has ischaemic heart disease"),
     _history("cvd", "bypass", "The patient has had bypass surgery"),
     _history("cvd", "angioplasty", "The patient has had angioplasty"),

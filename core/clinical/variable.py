@@ -81,6 +81,10 @@ class Variable:
     treatment: bool = False
     # A check or a cut-off depends on the unit that each value came in, so a cohort keeps that under `unit_key`.
     keeps_unit: bool = False
+    # A laboratory may report only a limit, such as ">90". A cohort keeps that under `limit_key`.
+    from_laboratory: bool = False
+    # A healthy person can have less than an assay detects, so zero and anything under `low` are read as `low`.
+    undetectable: bool = False
 
     @property
     def unit(self) -> Unit:
@@ -90,6 +94,10 @@ class Variable:
     def unit_key(self) -> str:
         """Of the column that holds each value's position in `units`."""
         return f"{self.key} unit"
+
+    @property
+    def limit_key(self) -> str:
+        return f"{self.key} limit"
 
     @cached_property
     def _units_by_spelling(self) -> dict[str, Unit]:

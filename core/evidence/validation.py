@@ -1,12 +1,13 @@
 """Performance on the user's own patients."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from ..clinical.values import Array
+from ..stats.discrimination import auc
 from ..stats.summary import summarise
 from .evaluation import Evaluation
 from .exact import ExactResults, ExactTrack
@@ -24,7 +25,7 @@ class Validation:
     # How many rows were left out, by reason.
     left_out: dict[str, int]
     case_mix: pd.DataFrame | None = None
-    # What a local recalibration means for these figures.
+    # What a local recalibration, or the way that a column was read, means for these figures.
     caution: str = ""
 
     @property
@@ -38,9 +39,22 @@ class Validation:
             )
         return [*found, self.caution] if self.caution else found
 
-    def summary(self, threshold: float) -> dict[str, Any]:
-        risks = {key: track.risk for key, track in self.evaluation.models.items()}
-        result = summarise(self.evaluation.truth, risks, threshold) | {
+    @property
+    def scores(self) -> dict[str, Array]:
+        """Points, markers and tests, which rank patients but give no risk."""
+        return {key: track.risk for key, track in self.evaluation.models.items() if track.contender.ranks_only}
+
+    def of_risks(self, focus: str) -> "Validation":
+        """Without the scores, which have no place on a threshold from 0 to 100%."""
+        evaluation = self.evaluation
+        tracks = {
+            key: one for key, one in evaluation.tracks.items() if isinstance(one, ExactTrack) and key not in self.scores
+        }
+        return replace(self, evaluation=replace(evaluation, results=ExactResults(tracks), model=focus))
+
+    def summary(self, threshold: float, cutoff: float | None = None) -> dict[str, Any]:
+        risks = {key: track.risk for key, track in self.evaluation.models.items() if key not in self.scores}
+        result = summarise(self.evaluation.truth, risks, threshold, self.scores, cutoff) | {
             "left_out": self.left_out,
             "warnings": self.warnings,
         }
@@ -49,6 +63,23 @@ class Validation:
         return result | ({"stamp": self.evaluation.stamp} if self.evaluation.stamp else {})
 
 
-def of_predictions(truth: Array, risks: Mapping[str, Array], left_out: dict[str, int], outcome: str) -> Validation:
-    tracks = {name: ExactTrack(Contender(name), truth, risk) for name, risk in risks.items()}
-    return Validation(Evaluation(ExactResults(tracks), next(iter(tracks)), "Your file", f'"{outcome}"'), left_out)
+def of_predictions(
+    truth: Array,
+    risks: Mapping[str, Array],
+    scores: Mapping[str, Array],
+    left_out: dict[str, int],
+    in_percent: Sequence[str],
+    outcome: str,
+) -> Validation:
+    tracks = {
+        name: ExactTrack(Contender(name, ranks_only=name in scores), truth, column)
+        for name, column in {**risks, **scores}.items()
+    }
+    scales = (f"{name} from 0 to {100 if name in in_percent else 1}" for name in risks)
+    cautions = [f"Read {', '.join(scales)}."] if 0 < len(in_percent) < len(risks) else []
+    backwards = (name for name, score in scores.items() if auc(truth, score).value < 0.5)
+    cautions += (
+        f"Lower values of {name} go with the event, but its tables flag the higher ones." for name in backwards
+    )
+    evaluation = Evaluation(ExactResults(tracks), next(iter(tracks)), "Your file", f'"{outcome}"')
+    return Validation(evaluation, left_out, caution=" ".join(cautions))

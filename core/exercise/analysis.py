@@ -142,6 +142,9 @@ def analyse(trace: Trace, rest_seconds: float | None = None, end_seconds: float 
         notes.append("VO2 is high for rest. The recording may begin during a warm-up.")
     if trace.skipped:
         notes.append(f"Rows left out for want of a readable time or VO2: {trace.skipped}.")
+    if trace.impossible:
+        counts = ", ".join(f"{count} of {label}" for label, count in trace.impossible.items())
+        notes.append(f"Impossible readings left out: {counts}.")
     if trace.weight:
         notes.append(f"Weight {trace.weight:.1f} kg.")
     if "vo2" not in trace.columns and trace.vco2 is not None:

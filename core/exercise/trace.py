@@ -1,9 +1,8 @@
 """A breath-by-breath export to oxygen uptake for each kilogram, RER, heart rate and load against time."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,11 @@ from ..clinical.catalog.declare import OXYGEN, PER_MINUTE, number
 from ..clinical.values import Array
 from ..clinical.variable import Unit, plain
 from ..errors import InputError, Remedy
-from ..intake.cells import CellReader, is_missing, parse_number
+from ..intake.cells import CellReader, clock_seconds, is_missing
+from ..intake.columns import column_meant
 from ..intake.headers import Glossary, Meaning
-from ..intake.matching import column_meant
-from ..intake.patients import read_distinct
+from ..intake.patients import read_column, read_distinct
+from ..intake.questions import decimal_mark
 from ..intake.table import Table
 
 _ML, _LITRES = Unit("mL/min"), Unit("L/min", 0.001)
@@ -31,7 +31,7 @@ SIGNALS = {
             (Unit("s", spellings=("sec", "seconds")), _MINUTES),
             0,
             1e6,
-            aliases=("t", "zeit", "tiempo", "temps", "elapsed", "elapsed time", "test time"),
+            aliases=("t", "tid", "zeit", "tiempo", "temps", "elapsed", "elapsed time", "test time"),
         ),
         number("vo2", "VO2", (_ML, _LITRES, OXYGEN), 250, 8000, aliases=("vo2 i", "oxygen uptake", "vo2 abs")),
         number("vo2_kg", "VO2/kg", OXYGEN, 3, 100, aliases=("vo2 rel", "relative vo2", "vo2/w", "vo2/bw")),
@@ -44,12 +44,29 @@ SIGNALS = {
             Unit("W", spellings=("watt", "watts")),
             0,
             700,
-            aliases=("w", "load1", "power", "work", "wr", "work rate", "workload", "watts", "watt", "last"),
+            aliases=(
+                "w",
+                "load1",
+                "power",
+                "work",
+                "wr",
+                "work rate",
+                "workload",
+                "watts",
+                "watt",
+                "last",
+                "p",
+                "leistung",
+            ),
         ),
         number("speed", "Speed", (Unit("km/h"), Unit("mph"), Unit("m/s")), 0, 30),
-        CATALOG["weight"],
+        replace(CATALOG["weight"], aliases=(*CATALOG["weight"].aliases, "gewicht", "vikt", "poids", "peso")),
     )
 }
+_ANY_NUMBER = number("reading", "Reading", Unit(""), -1e9, 1e9)
+# What one breath or beat can be. Zero is a lost one.
+_ONE_READING = {"vo2": 8000, "vo2_kg": 120, "vco2": 9000, "rer": 3, "hr": 250, "load": 700, "speed": 30}
+_SAME_WEIGHT = 0.1
 _GLOSSARY = Glossary(SIGNALS.values())
 # Gas conditions, and the number that R or pandas adds to a repeated header.
 _DECORATION = re.compile(r"(?i)[\s._]*\(?(stpd|btps)\)?|\.\d$")
@@ -74,6 +91,8 @@ class Trace:
     columns: Mapping[str, str]
     # Rows without a readable time or VO2.
     skipped: int = 0
+    # Readings that no person gives, by their signal's label.
+    impossible: Mapping[str, int] = field(default_factory=dict)
 
 
 def _meaning(header: str) -> Meaning | None:
@@ -85,22 +104,16 @@ def is_signal(header: str) -> bool:
 
 
 def _numbers(table: Table, name: str) -> Array:
-    def read(text: str) -> float:
-        # Devices do not group thousands, so a lone comma or point is the decimal mark.
-        digits = unicodedata.normalize("NFKC", text).strip()
-        mark = "," if "," in digits and "." not in digits else "."
-        return np.nan if is_missing(digits) else parse_number(digits, mark)
-
-    return read_distinct(table.column(name), read, np.asarray)[0]
+    """As written. A cell that is not a number is a lost reading."""
+    column = table.column(name)
+    used, other = ",." if column.str.contains(",", regex=False).any() else ".,"
+    # In 1,007 beside 957, the mark parts thousands.
+    mark = decimal_mark([column]) or (other if column.str.fullmatch(r"\s*\d{3}\s*").any() else used)
+    return read_column(column, CellReader(_ANY_NUMBER, _ANY_NUMBER.unit, decimal=mark))[0]
 
 
 def _clock(text: str) -> float:
-    parts = text.strip().rpartition(" ")[2].split(":")
-    if not 2 <= len(parts) <= 3:
-        return np.nan
-    return sum(
-        parse_number(part, "," if "," in part else ".") * 60**place for place, part in enumerate(reversed(parts))
-    )
+    return np.nan if (seconds := clock_seconds(text)) is None else seconds
 
 
 def _seconds(table: Table, name: str, unit: str | None) -> Array:
@@ -156,7 +169,7 @@ def _candidates(table: Table, chosen: Mapping[str, str]) -> dict[str, list[tuple
         raise InputError(f"There is no signal {', '.join(map(str, unknown))}. Choose from: {', '.join(SIGNALS)}.")
     told = {column_meant(table, name): key for key, name in chosen.items()}
     found: dict[str, list[tuple[str, str | None]]] = {}
-    for name, header, unit_row in zip(table.names, table.headers, table.units, strict=True):
+    for name, (header, unit_row, *_) in table.by_name.items():
         meaning = _meaning(header)
         key = told.get(name) or (meaning.variable.key if meaning and meaning.variable.key not in chosen else None)
         unit = (meaning and meaning.unit) or (unit_row.strip("()[] ") if plain(unit_row) else None)
@@ -176,14 +189,23 @@ def _only(key: str, names: list[str]) -> str:
     return names[0]
 
 
+def _weight_unit(name: str, stated: str | None) -> Unit:
+    if unit := SIGNALS["weight"].find_unit(stated or "kg"):
+        return unit
+    raise InputError(
+        f'"{name}" is in "{stated}", which is not kg or lb. Give the weight in kg.', Remedy("weight", "KG")
+    )
+
+
 def _stated_weight(table: Table) -> float | None:
     """From a label and the cell beside it, in the panel that some devices print."""
     for row in table.top:
-        for label, value, after in zip(row, row[1:], [*row[2:], ""], strict=False):
+        cells = [cell for cell in row if cell.strip()]
+        for label, value, after in zip(cells, cells[1:], [*cells[2:], ""], strict=False):
             meaning = _GLOSSARY(label.strip(": "))
             if meaning and meaning.variable.key == "weight" and value.strip()[:1].isdigit():
-                unit = meaning.variable.find_unit(meaning.unit or after) or meaning.variable.unit
-                return CellReader(meaning.variable, unit)(value)
+                beside = after.strip() if meaning.variable.find_unit(after) else None
+                return CellReader(meaning.variable, _weight_unit(label, meaning.unit or beside))(value)
     return None
 
 
@@ -200,7 +222,9 @@ def read_trace(table: Table, weight: float | None = None, chosen: Mapping[str, s
     time_name, time_unit = found.pop("time")[0]
     seconds = _seconds(table, time_name, time_unit)
     timed = ~np.isnan(seconds)
-    options: dict[str, dict[str, Array]] = {}
+    options, impossible = dict[str, dict[str, Array]](), dict[str, int]()
+    if weight is not None and found.keys() & {"vo2", "rer"}:
+        found.pop("weight", None)
     for key, columns in found.items():
         for name, stated in columns:
             values, signal = _numbers(table, name)[timed], key
@@ -209,11 +233,13 @@ def read_trace(table: Table, weight: float | None = None, chosen: Mapping[str, s
             if key in ("vo2", "vco2"):
                 unit = _gas_unit(name, key, stated, values)
                 values, signal = unit.to_canonical(values), "vo2_kg" if unit is OXYGEN else key
-            elif key in ("load", "speed"):
+            elif key == "weight":
+                values = _weight_unit(name, stated).to_canonical(values)
+            wrong = (values < 0) | (values > _ONE_READING.get(signal, np.inf))
+            impossible[name], values = int(wrong.sum()), np.where(wrong, np.nan, values)
+            if key in ("load", "speed"):
                 # Some devices write these only when they change.
                 values = pd.Series(values).ffill().to_numpy()
-            elif key == "weight":
-                values = (SIGNALS[key].find_unit(stated or "kg") or Unit("kg")).to_canonical(values)
             same = any(
                 np.allclose(values, other, rtol=0.02, atol=6 * (key[0] == "v"), equal_nan=True)
                 for other in options.get(signal, {}).values()
@@ -221,26 +247,48 @@ def read_trace(table: Table, weight: float | None = None, chosen: Mapping[str, s
             if not same:
                 options.setdefault(signal, {})[name] = values
     names = {key: _only(key, list(columns)) for key, columns in options.items()}
+    signals = {key: options[key][name] for key, name in names.items()}
+    # Without absolute VO2 or RER, RER rests on the weight that the device divided by, whatever the patient's true one.
+    own = None if signals.keys() & {"vo2", "rer"} else _weight_in_file(table, signals)
+    if weight and own and abs(own / weight - 1) > 0.01:
+        raise InputError(
+            f"The file has VO2 only per kg, for its own weight of {own:g} kg, and no RER. Another weight would make "
+            "RER wrong: leave it out, or export absolute VO2 or RER too."
+        )
     trace = _per_kilogram(
         seconds[timed],
-        {key: options[key][name] for key, name in names.items()},
+        signals,
         names | {"time": time_name},
-        _stated_weight(table) if weight is None else weight,
+        _weight_in_file(table, signals) if weight is None else weight,
     )
-    return replace(trace, skipped=int((~timed).sum() + np.isnan(trace.vo2).sum()))
+    counted = {SIGNALS[key].label: impossible[name] for key, name in names.items() if impossible[name]}
+    lost = np.isnan(trace.vo2).sum() - impossible[names.get("vo2") or names["vo2_kg"]]
+    return replace(trace, skipped=int((~timed).sum() + lost), impossible=counted)
+
+
+def _weight_in_file(table: Table, signals: Mapping[str, Array]) -> float | None:
+    """As stated, or from the ratio of the two VO2 columns. Where it is both, they must agree."""
+    stated = float(np.nanmedian(signals["weight"])) if "weight" in signals else None
+    stated = _stated_weight(table) or stated
+    if not {"vo2", "vo2_kg"} <= signals.keys():
+        return stated
+    both = ~np.isnan(signals["vo2"] + signals["vo2_kg"])
+    used = float(signals["vo2"][both].sum() / signals["vo2_kg"][both].sum())
+    if stated and abs(stated / used - 1) > _SAME_WEIGHT:
+        raise InputError(
+            f"The file gives a weight of {stated:.0f} kg, but its VO2/kg was worked out for {used:.0f} kg. Give the "
+            "right weight in kg.",
+            Remedy("weight", "KG"),
+        )
+    return stated or used
 
 
 def _per_kilogram(seconds: Array, signals: dict[str, Array], names: dict[str, str], weight: float | None) -> Trace:
-    if weight is None and "weight" in signals:
-        weight = float(np.nanmedian(signals["weight"]))
-    if weight is None and {"vo2", "vo2_kg"} <= signals.keys():
-        # Some devices round VO2/kg to whole numbers, so the absolute signal is the finer one.
-        both = ~np.isnan(signals["vo2"] + signals["vo2_kg"])
-        weight = float(signals["vo2"][both].sum() / signals["vo2_kg"][both].sum())
     if weight is not None and not CATALOG["weight"].possible(weight):
         raise InputError(f"A weight of {weight:g} kg is outside {CATALOG['weight'].range_text(Unit('kg'))}.")
     if weight is None and not ("vo2_kg" in signals and "rer" in signals):
         raise InputError("The file does not give the patient's weight. Give it in kg.", Remedy("weight", "KG"))
+    # Some devices round VO2/kg to whole numbers, so the absolute signal is the finer one.
     vo2 = signals["vo2"] / weight if weight and "vo2" in signals else signals.get("vo2_kg")
     vco2 = signals["vco2"] / weight if weight and "vco2" in signals else None
     if "vo2" not in signals and "rer" in signals:

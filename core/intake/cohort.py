@@ -13,7 +13,7 @@ from .conflicts import reconciled
 from .notes import Note, Severity, applying
 
 # Pairs in which the first cannot be the larger.
-_ORDERED = (
+ORDERED = (
     ("dbp", "sbp"),
     ("hdl", "total_cholesterol"),
     ("lvesd", "lvedd"),
@@ -57,7 +57,7 @@ def checked(values: Values, wanted: Iterable[str], notes: Iterable[Note] = (), u
     for key in keys:
         values, about = _derive(values, key, units)
         found += about
-    for smaller, larger in _ORDERED:
+    for smaller, larger in ORDERED:
         if smaller in values and larger in values:
             text = f"{CATALOG[smaller].label} cannot be above {CATALOG[larger].label}."
             found.append(Note.where(values[smaller] > values[larger], Severity.REFUSED, text, smaller))
@@ -81,6 +81,13 @@ def _derive(values: Values, key: str, units: Units = CANONICAL) -> tuple[Values,
     result, typed = np.round(derivation.compute(values), 9), values[key]
     if np.isnan(result).all():
         return values, []
+    if variable.limit_key in values:
+        # A result on the reported side of a limit agrees with it, and makes the limit needless.
+        limit = values[variable.limit_key]
+        typed = np.where(
+            (result - limit) * (typed - limit) >= 0, result, np.where(np.isnan(result + limit), typed, limit)
+        )
+        values = values.replace({variable.limit_key: np.where(np.isnan(result), limit, np.nan)})
     sources, gap = labels(derivation.inputs), np.abs(typed - result)
     impossible = ~np.isnan(result) & ~variable.possible(result)
     contradicted = ~impossible & (gap > derivation.tolerance * np.abs(result))

@@ -8,21 +8,25 @@ from ..clinical import consistency
 from ..clinical.catalog import CATALOG
 from ..clinical.units import Units
 from ..clinical.values import Array, Values
+from ..clinical.variable import YES_NO
 from .notes import Note, Severity
 
 
 def reconciled(values: Values, wanted: Collection[str], units: Units) -> tuple[Values, list[Note]]:
     notes, doubted = list[Note](), dict[str, Array]()
-    for question, source, holds, finding in consistency.IMPLICATIONS:
+    for question, source, holds, finding, implied in consistency.IMPLICATIONS:
         if question in wanted and source in values and (rows := holds(values[source])).any():
             answer, label, finding = values[question], CATALOG[question].label, units.worded(finding)
-            blank, denied = rows & np.isnan(answer), rows & (answer == 0) & ~doubted.setdefault(question, rows & False)
+            blank = rows & np.isnan(answer)
+            denied = rows & (answer == 1 - implied) & ~doubted.setdefault(question, rows & False)
+            taken = f"{finding}, so {label}, which was blank, counts as {YES_NO[implied]}."
+            conflict = f'{finding}, but {label} is "{YES_NO[1 - implied]}".'
             notes += [
-                Note.where(blank, Severity.OK, f"{finding}, so {label}, which was blank, counts as yes.", question),
-                Note.where(denied, Severity.WARNING, f'{finding}, but {label} is "no".', question, doubt=True),
+                Note.where(blank, Severity.OK, taken, question),
+                Note.where(denied, Severity.WARNING, conflict, question, doubt=True),
             ]
             doubted[question] |= denied
-            values = values.replace({question: np.where(blank, 1, answer)})
+            values = values.replace({question: np.where(blank, implied, answer)})
     if "weight" in wanted and "weight" in values:
         notes += _about_weight(values)
     if "vo2_r1" in wanted and "test_weight" in values:

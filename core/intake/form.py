@@ -42,10 +42,13 @@ def shown_text(key: str, entry: Entry, shown_in: Unit) -> str:
     variable, typed_in = CATALOG[key], _reader(key, entry).unit
     if typed_in == shown_in and not variable.levels:
         return entry.text
+    as_typed = f"{entry.text} {typed_in.name}".strip() if entry.text[-1:].isdigit() else entry.text
     try:
         value = read_entry(key, entry)
     except InputError:
-        return f"{entry.text} {typed_in.name}".strip() if entry.text[-1:].isdigit() else entry.text
+        return as_typed
+    if not np.isnan(_reader(key, entry).limit(entry.text)):
+        return as_typed
     if np.isnan(value):
         return ""
     return variable.text(value) if variable.levels else number_text(shown_in.from_canonical(value))
@@ -62,6 +65,8 @@ def form_readings(entries: Mapping[str, Entry], units: Units = CANONICAL) -> Rea
         else:
             if reader.variable.keeps_unit:
                 columns[reader.variable.unit_key] = reader.unit_position(entry.text)
+            if not np.isnan(limit := reader.limit(entry.text)):
+                columns[reader.variable.limit_key] = limit
     return Readings(Values(columns, 1), tuple(notes), units)
 
 

@@ -1,76 +1,19 @@
 """The bytes of a file to grids of text, within stated limits. Nothing is written to disk."""
 
 import csv
-import fnmatch
 import io
-import re
-import zipfile
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime, time, timedelta
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from .grid import PREAMBLE_LINES, Limits, Sheet, sheet_of
+from .workbooks import read_excel_2003, read_workbook
 
-MEGABYTE = 2**20
-# A title or a device's patient panel may take this many lines before the header.
-PREAMBLE_LINES = 200
-# Cells with a value: those beyond column Z, and the row of any.
-_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>')
-_FILLED_ROW = re.compile(rb'<c r="[A-Z]+(\d+)"[^>/]*>')
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "gb18030", "cp932", "cp949"]
-
-
-@dataclass(frozen=True)
-class Limits:
-    # Applies to the file, and to what a compressed format unpacks to.
-    megabytes: int
-    rows: int
-    cells: int
-    columns: int = 16_384
-
-    def check_size(self, size: int, what: str = "The file is") -> None:
-        if size > self.megabytes * MEGABYTE:
-            raise InputError(f"{what} {size / MEGABYTE:,.0f} MB. The limit is {self.megabytes:,} MB.")
-
-    def check_shape(self, rows: int, columns: int) -> None:
-        for count, limit, name in (
-            (rows, self.rows, "rows"),
-            (columns, self.columns, "columns"),
-            (rows * columns, self.cells, "cells"),
-        ):
-            if count > limit:
-                raise InputError(f"The file has {count:,} {name}. The limit is {limit:,}.")
-
-
-COMMAND_LIMITS = Limits(megabytes=2000, rows=5_000_000, cells=150_000_000)
-BROWSER_LIMITS = Limits(megabytes=400, rows=2_000_000, cells=50_000_000)
-
-
-def as_text(value: Any) -> str:
-    if isinstance(value, float):
-        return "" if np.isnan(value) else f"{value:.0f}" if value.is_integer() else repr(float(value))
-    if isinstance(value, timedelta):
-        return f"0:0:{value.total_seconds()}"
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
-    return str(value)
-
-
-def grid_of(frame: pd.DataFrame) -> pd.DataFrame:
-    """A typed table as text, with its header as the first row."""
-    columns = {}
-    for position, (name, column) in enumerate(frame.items()):
-        # Going through text keeps a single-precision 7.1 from becoming 7.099999904.
-        codes, distinct = pd.factorize(column.astype(str).astype(float) if column.dtype == "float32" else column)
-        texts = pd.array([*map(as_text, distinct), str(name), ""], dtype="str")
-        columns[position] = texts.take(np.r_[-2, codes])
-    return pd.DataFrame(columns)
 
 
 def _unlikeliness(match: Any) -> tuple[bool, float, int]:
@@ -79,7 +22,7 @@ def _unlikeliness(match: Any) -> tuple[bool, float, int]:
     return rank > 0, round(match.chaos, 1), rank
 
 
-def _delimited(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
+def _delimited(data: bytes, limits: Limits) -> dict[str, Sheet]:
     from charset_normalizer import from_bytes
 
     limits.check_shape(data.count(b"\n") - PREAMBLE_LINES, 1)
@@ -87,12 +30,24 @@ def _delimited(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("The file is not text in a known encoding. Save it as CSV (UTF-8) or Excel.")
     lines = text.splitlines()
-    delimiter = max("\t;,|", key=partial(_regularity, lines[:PREAMBLE_LINES]))
+    top = lines[:PREAMBLE_LINES]
+    delimiter = max("\t;,|", key=partial(_regularity, top))
+    # R's write.table parts its quoted names with spaces.
+    delimiter = " " if '" "' in top[0] and delimiter not in top[0] else delimiter
+    if _lacks_a_header_for_row_names(top, delimiter):
+        text, lines[0] = delimiter + text, delimiter + lines[0]
     width = _widest(text, lines, delimiter)
     limits.check_shape(len(lines) - PREAMBLE_LINES, width)
     del lines
     options: dict[str, Any] = {"header": None, "names": range(width), "na_filter": False, "skip_blank_lines": False}
-    return {"": pd.read_csv(io.BytesIO(text.encode()), sep=delimiter, dtype="str", **options).fillna("")}
+    return {"": Sheet(pd.read_csv(io.BytesIO(text.encode()), sep=delimiter, dtype="str", **options).fillna(""))}
+
+
+def _lacks_a_header_for_row_names(lines: list[str], delimiter: str) -> bool:
+    """As R writes a table: every row has one cell more than the header, and starts with a quoted name or its number."""
+    header, *rows = csv.reader(lines, delimiter=delimiter)
+    named = all(line.startswith('"') for line in lines) or all(row[:1] == [str(n)] for n, row in enumerate(rows, 1))
+    return named and {len(row) for row in rows} == {len(header) + 1} and any(row[-1] for row in rows)
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
@@ -114,29 +69,7 @@ def _widest(text: str, lines: list[str], delimiter: str) -> int:
         raise InputError(f"A quotation mark on or before line {rows.line_num:,} is not closed ({error}).") from error
 
 
-def _check_archive(archive: zipfile.ZipFile, limits: Limits) -> None:
-    """A sheet is read as a full rectangle, so one stray value in a far corner could exhaust the memory."""
-    limits.check_size(sum(member.file_size for member in archive.infolist()), "The workbook unpacks to")
-    for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
-        if far := set(_FAR_COLUMN.findall(sheet := archive.read(name))):
-            columns = max(reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0) for letters in far)
-            limits.check_shape(max(map(int, _FILLED_ROW.findall(sheet))), columns)
-
-
-def _workbook(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
-    from python_calamine import CalamineWorkbook
-
-    if data.startswith(b"PK"):
-        _check_archive(zipfile.ZipFile(io.BytesIO(data)), limits)
-    book, grids = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}
-    for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        limits.check_shape(sheet.height - PREAMBLE_LINES, sheet.width)
-        grids[name] = pd.DataFrame([[as_text(cell) for cell in row] for row in sheet.to_python()], dtype="str")
-    return grids
-
-
-def _parquet(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
+def _parquet(data: bytes, limits: Limits) -> dict[str, Sheet]:
     from pyarrow import parquet
 
     file = parquet.ParquetFile(io.BytesIO(data))
@@ -145,28 +78,32 @@ def _parquet(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
     limits.check_size(
         sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)), "The file unpacks to"
     )
-    frame = file.read().to_pandas()
-    return {"": grid_of(frame.reset_index() if any(frame.index.names) else frame)}
+    frame = file.read().to_pandas(integer_object_nulls=True)
+    return {"": sheet_of(frame.reset_index() if any(frame.index.names) else frame)}
 
 
-def _statistical(reader: str, labelled: bool = True) -> Callable[[bytes, Limits], dict[str, pd.DataFrame]]:
-    def read(data: bytes, limits: Limits) -> dict[str, pd.DataFrame]:
+def _statistical(reader: str, labelled: bool = True) -> Callable[[bytes, Limits], dict[str, Sheet]]:
+    def read(data: bytes, limits: Limits) -> dict[str, Sheet]:
         import pyreadstat
 
         about = getattr(pyreadstat, reader)(io.BytesIO(data), metadataonly=True)[1]
         limits.check_shape(about.number_rows or 0, about.number_columns)
         frame, about = getattr(pyreadstat, reader)(io.BytesIO(data))
         limits.check_shape(*frame.shape)
+        frame = frame.astype(
+            {name: "float32" for name, kind in about.readstat_variable_types.items() if kind == "float"}
+        )
         for name, meanings in about.variable_value_labels.items() if labelled else ():
             frame[name] = frame[name].astype(object).replace(meanings)
-        return {"": grid_of(frame)}
+        return {"": sheet_of(frame, tuple(label or "" for label in about.column_labels))}
 
     return read
 
 
 _READERS = {
     **dict.fromkeys(("csv", "tsv", "tab", "txt", "dat", ""), _delimited),
-    **dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), _workbook),
+    **dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), read_workbook),
+    "xml": read_excel_2003,
     **dict.fromkeys(("sav", "zsav"), _statistical("read_sav")),
     "dta": _statistical("read_dta"),
     "xpt": _statistical("read_xport", labelled=False),
@@ -175,7 +112,7 @@ _READERS = {
 SUFFIXES = tuple(filter(None, _READERS))
 
 
-def read_grids(data: bytes, name: str, limits: Limits) -> dict[str, pd.DataFrame]:
+def read_sheets(data: bytes, name: str, limits: Limits) -> dict[str, Sheet]:
     """Every sheet of the file, by name."""
     suffix = name.rpartition(".")[2].lower() if "." in name else ""
     if suffix not in _READERS:

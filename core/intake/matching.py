@@ -1,186 +1,243 @@
 """Deciding how each column of a patient list is read, and asking where the file does not say."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from ..clinical.catalog import CATALOG, with_sources
 from ..clinical.consistency import witnesses
 from ..clinical.variable import YES_NO, Variable, plain
 from ..errors import InputError, Remedy
-from .cells import BELOW_LIMIT, CellReader, code_of, is_missing
-from .formats import as_text
-from .headers import Meaning, assigned_meaning, patient_glossary
-from .table import Table
+from . import questions
+from .answers import Answers, ColumnAnswer
+from .cells import CellReader, code_of, is_missing
+from .columns import column_meant, columns_called
+from .dates import ages
+from .grid import as_text
+from .headers import Glossary, Meaning, assigned_meaning, is_neutral, parse_codes, patient_glossary, words_of
+from .resemblance import resembled
+from .table import Heading, Table
 
-# Fewer values than this say too little about a column's unit; they are judged one by one.
-_ENOUGH_TO_JUDGE = 5
-
-
-@dataclass(frozen=True)
-class Answers:
-    """What the user says about a file."""
-
-    # Header to variable key; an empty key ignores the column.
-    columns: Mapping[Any, str | None] = field(default_factory=dict)
-    # Variable key to unit.
-    units: Mapping[str, str] = field(default_factory=dict)
-    # Variable key to the meaning of each code, such as {"sex": {1: "male", 2: "female"}}. Codes are compared as text.
-    codes: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
-    decimal: str | None = None
-    below_limit: str | None = None
-    sheet: str | int | None = None
-
-    def __post_init__(self) -> None:
-        if unknown := {*filter(None, self.columns.values()), *self.units, *self.codes} - CATALOG.keys():
-            raise InputError(
-                f"There is no variable {', '.join(sorted(map(str, unknown)))}. `riskdesk variables` lists them."
-            )
-        if self.decimal not in (None, ".", ","):
-            raise InputError('The decimal mark must be "." or ",".')
-        if self.below_limit not in (None, *BELOW_LIMIT):
-            raise InputError(f"A value such as <0.5 can be taken as: {', '.join(BELOW_LIMIT)}.")
-
-    def without(self, outcome: str | None) -> "Answers":
-        """An outcome column called, say, "cvd" must not also be read as the history at baseline."""
-        return replace(self, columns={**self.columns, outcome: ""}) if outcome else self
+_BIRTH = ("dob", "date of birth", "birth date", "born")
+_VISIT = ("visit date", "date of visit", "exam date", "clinic date", "assessment date", "index date", "baseline date")
+# A label is a sentence, so only words like these count against the column's name.
+_QUALIFIERS = frozenset(("family", "mother", "father", "parent", "parental", "spouse", "follow", "incident", "change"))
+_PARTS_OF_CVD = ("heart_disease", "stroke")
+_TWO_PRESSURES = r"^\s*([\d.,]+)\s*/\s*([\d.,]+.*)$"
+_BODY = ("weight", "height", "waist", "calf", "arm")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Match:
     name: str
     reader: CellReader
+    # The column's own text, or what was made of it: one of two pressures, an age, or a number with its row's unit.
+    cells: pd.Series = field(repr=False)
     survey: str | None = None
     # Why the column cannot be read yet, and how to settle it.
     question: InputError | None = None
+    # The question is whether the column holds this variable at all.
+    guessed: bool = False
+    # No unit was stated, so the first one listed is taken.
+    unlabelled: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.reader.variable.key
 
 
-def find_column(table: Table, name: str) -> str:
-    found = [
-        other
-        for other, header in zip(table.names, table.headers, strict=True)
-        if plain(name) in (plain(other), plain(header))
-    ]
-    if len(found) > 1 and name in found and (name not in table.headers or table.headers.count(name) == 1):
-        return name
-    if len(found) == 1 or (found and all(table.column(other).equals(table.column(found[0])) for other in found)):
-        return found[0]
-    if found:
-        raise InputError(f'Several columns are called "{name}". Rename one of them.')
-    raise InputError(f'There is no column "{name}". The columns are: {", ".join(table.names[:40])}.')
+def obtainable(key: str, matched: Collection[str]) -> bool:
+    derivation = CATALOG[key].derivation
+    if key in matched or derivation is None:
+        return key in matched
+    if not derivation.asked:
+        return any(source in matched for source in with_sources(derivation.inputs))
+    return all(obtainable(source, matched) for source in derivation.inputs)
 
 
-def column_meant(table: Table, label: object) -> str:
-    """The column that a user points at. A data frame's label need not be text."""
-    name = str(label)
-    return name if name in table.names else find_column(table, name)
+def _recognised(glossary: Glossary, heading: Heading, cells: pd.Series) -> Meaning | None:
+    """Not under a heading, or with a label, that could make it someone else's or another time's."""
+    meaning, labelled = glossary(heading.header), glossary(heading.label) if heading.label else None
+    if plain(heading.header.partition("(")[0]) in ("bp", "bloodpressure") and cells.str.match(_TWO_PRESSURES).any():
+        meaning = assigned_meaning(CATALOG["sbp"], heading.header)
+    if labelled and not (meaning and meaning.variable is labelled.variable):
+        meaning = labelled
+    doubtful = _QUALIFIERS | {"ever"} if meaning and meaning.variable.key == "smoker" else _QUALIFIERS
+    qualified = not labelled and doubtful.intersection(words_of(heading.label))
+    return None if qualified or not is_neutral(heading.group) else meaning
 
 
-def decimal_mark(columns: Iterable[pd.Series]) -> str | None:
-    """The mark that the file's unambiguous numbers use, if they agree."""
-    marks = set()
-    for column in columns:
-        texts = pd.Series(column.unique()[:5000]).str.strip()
-        clear = texts[texts.str.fullmatch(r"-?(\d*[.,](\d{1,2}|\d{4,})|0[.,]\d+) ?%?")]
-        marks |= {mark for mark in ".," if clear.str.contains(mark, regex=False).any()}
-    return marks.pop() if len(marks) == 1 else None
+def _completed(meaning: Meaning, heading: Heading) -> Meaning:
+    """With what a row of units or a label adds."""
+    labelled = assigned_meaning(meaning.variable, heading.label)
+    if meaning.variable.levels:
+        return replace(meaning, codes=meaning.codes or parse_codes(heading.unit.strip("()[] ")) or labelled.codes)
+    return replace(meaning, unit=meaning.unit or (heading.unit if plain(heading.unit) else labelled.unit))
+
+
+def _with_row_units(table: Table, name: str, meaning: Meaning) -> pd.Series | None:
+    """Each number followed by its unit, where a column beside it gives that. A number left without one is refused."""
+    variable, cells = meaning.variable, table.column(name)
+    stems = (table.by_name[name].header, variable.key, variable.label, *variable.aliases)
+    named = columns_called(table, *(form % stem for stem in stems for form in ("%s unit", "%s units", "unit %s")))
+    beside = set(table.names[table.names.index(name) + 1 :][:1]).intersection(columns_called(table, "unit", "units"))
+    for other in (*named, *beside):
+        units = table.column(other).str.strip()
+        stated = [text for text in units.unique() if not is_missing(text)]
+        if stated and (other in named or any(map(variable.find_unit, stated))):
+            units = units.where(units.isin(stated), "" if meaning.unit else "(no unit)")
+            return cells.mask(cells.str.contains(r"\d\s*$"), cells.str.rstrip() + " " + units)
+    return None
+
+
+def _is_si(meaning: Meaning) -> bool:
+    unit = meaning.variable.find_unit(meaning.unit or "")
+    return unit is not None and unit.name == meaning.variable.si
+
+
+def _match(table: Table, name: str, meaning: Meaning, answers: Answers, beside_si: bool) -> Match:
+    variable, own = meaning.variable, answers.by_column.get(name, ColumnAnswer())
+    own = own if own.variable in (None, variable.key) else ColumnAnswer()
+    stated = None if variable.levels else answers.units.get(variable.key) or own.unit or meaning.unit
+    unit = variable.find_unit(stated) if stated else variable.unit
+    codes = {
+        code_of(as_text(code)): "" if level is None else code_of(as_text(level))
+        for code, level in (answers.codes.get(variable.key) or {**meaning.codes, **own.codes}).items()
+    }
+    reader = CellReader(variable, unit or variable.unit, codes, answers.decimal, answers.below_limit)
+    with_units = _with_row_units(table, name, meaning) if variable.units else None
+    cells = table.column(name) if with_units is None else with_units
+    if unit is None:
+        question: InputError | None = InputError(
+            f'Column "{name}" is in "{stated}", but {variable.label} can be in '
+            f"{', '.join(unit.name for unit in variable.units)}. Give its unit.",
+            Remedy("unit", f"{variable.key}=UNIT"),
+        )
+    elif variable.levels:
+        question = questions.about_codes(name, cells, reader)
+    else:
+        question = None if stated else questions.about_unit(name, cells, variable, beside_si)
+        question = question or questions.about_nines(name, cells, reader)
+    return Match(name, reader, cells, meaning.survey, question, unlabelled=not stated)
+
+
+def _split_pressures(matches: list[Match]) -> Iterator[Match]:
+    for match in matches:
+        if match.key == "sbp" and (both := match.cells.str.match(_TWO_PRESSURES)).any():
+            upper, lower = (match.cells.str.replace(_TWO_PRESSURES, part, regex=True) for part in (r"\1", r"\2"))
+            yield replace(match, cells=upper)
+            if all(other.key != "dbp" for other in matches):
+                yield replace(match, reader=replace(match.reader, variable=CATALOG["dbp"]), cells=lower.where(both, ""))
+        else:
+            yield match
+
+
+def _age_from_dates(table: Table, order: str | None) -> Iterator[Match]:
+    births, visits = columns_called(table, *_BIRTH), columns_called(table, *_VISIT) or columns_called(table, "date")
+    if len(births) == len(visits) == 1:
+        match = Match(births[0], CellReader(CATALOG["age"], CATALOG["age"].unit), table.column(births[0]))
+        try:
+            yield replace(
+                match, cells=ages(match.cells, table.column(visits[0]), order, f'"{births[0]}" and "{visits[0]}"')
+            )
+        except InputError as question:
+            yield replace(match, question=question)
+
+
+def _one_each(matches: Iterable[Match], told: Collection[str]) -> Iterator[Match]:
+    """Columns that the user gave to one yes/no question are all read, and any yes is a yes."""
+    firsts: dict[str, Match] = {}
+    for match in matches:
+        first, variable = firsts.setdefault(match.key, match), match.reader.variable
+        if first is match or (variable.levels == YES_NO and match.name in told and first.name in told):
+            yield match
+        elif not (first.reader == match.reader and first.cells.equals(match.cells)):
+            question = InputError(
+                f'Columns "{first.name}" and "{match.name}" both look like {variable.label}. Say which to use.',
+                Remedy("column", f"{first.name}={variable.key}"),
+            )
+            yield replace(match, question=question, guessed=True)
+
+
+def _guess(table: Table, name: str, variable: Variable) -> Match:
+    heading = table.by_name[name]
+    context = (
+        f', under "{heading.group}",' if heading.group else f', labelled "{heading.label}",' if heading.label else ""
+    )
+    question = InputError(
+        f'Column "{name}"{context} was not read, and the file has no other for {variable.label}. Say whether it is '
+        "that, for this patient and now, or is to be left unread.",
+        Remedy("column", f"{name}={variable.key}"),
+        Remedy("column", f"{name}="),
+    )
+    return Match(name, CellReader(variable, variable.unit), table.column(name), question=question, guessed=True)
+
+
+def _lacking(needed: Collection[str], matches: Collection[Match], told: Collection[str]) -> list[str]:
+    """What an unread column may be asked about. Any number of columns can each hold one kind of CVD."""
+    keys = {match.key for match in matches}
+    covered = with_sources(key for key in needed if obtainable(key, keys))
+    lacking = [key for key in needed if key not in covered and key not in _PARTS_OF_CVD]
+    whole_cvd = any(match.key == "cvd" and match.name not in told for match in matches)
+    return [*lacking, "cvd"] if "cvd" in needed and not whole_cvd else lacking
+
+
+def _meanings(table: Table, told: Mapping[str, str]) -> dict[str, Meaning]:
+    glossary, found = patient_glossary(heading.header for heading in table.headings), {}
+    for name, heading in table.by_name.items():
+        meaning = _recognised(glossary, heading, table.column(name)) if told.get(name) != "" else None
+        if told.get(name) and not (meaning and meaning.variable.key == told[name]):
+            meaning = assigned_meaning(CATALOG[told[name]], heading.header)
+        if meaning:
+            found[name] = _completed(meaning, heading)
+    return found
+
+
+def _told(table: Table, answers: Answers) -> dict[str, str]:
+    saved = {name: one.variable for name, one in answers.by_column.items() if one.variable is not None}
+    given = {column_meant(table, name): key or "" for name, key in answers.columns.items()}
+    kept = {name: key for name, key in saved.items() if name in table.by_name and not (key and key in given.values())}
+    return kept | given
 
 
 def match_columns(table: Table, wanted: Iterable[str], answers: Answers) -> list[Match]:
     """Also matches columns that only check a wanted one, if they can be read without a question."""
-    glossary, needed = patient_glossary(table.headers), with_sources(wanted)
-    readable = (*needed, *witnesses(needed))
-    told = {column_meant(table, name): key or "" for name, key in answers.columns.items()}
-    meanings = {}
-    for name, header, unit in zip(table.names, table.headers, table.units, strict=True):
-        meaning = glossary(header)
-        if name in told:
-            same = meaning and meaning.variable.key == told[name]
-            meaning = meaning if same else assigned_meaning(CATALOG[told[name]], header) if told[name] else None
-        elif meaning and meaning.variable.key in told.values():
-            continue
-        if meaning and meaning.variable.key in readable:
-            meanings[name] = replace(meaning, unit=meaning.unit or (unit if plain(unit) else None))
-    decimal = answers.decimal or decimal_mark(table.column(name) for name in meanings)
-    matches: dict[str, Match] = {}
-    for name, meaning in meanings.items():
-        match = _match(table.column(name), name, meaning, replace(answers, decimal=decimal))
-        first = matches.setdefault(meaning.variable.key, match)
-        if first is not match and not (
-            first.reader == match.reader and table.column(name).equals(table.column(first.name))
-        ):
-            question = InputError(
-                f'Columns "{first.name}" and "{name}" both look like {meaning.variable.label}. Say which to use.',
-                Remedy("column", f"{first.name}={meaning.variable.key}"),
-            )
-            matches[name] = replace(match, question=question)
-    unclear = {match.reader.variable.key for match in matches.values() if match.question}.difference(needed)
-    return [match for match in matches.values() if match.reader.variable.key not in unclear]
-
-
-def _match(column: pd.Series, name: str, meaning: Meaning, answers: Answers) -> Match:
-    variable = meaning.variable
-    stated = None if variable.levels else answers.units.get(variable.key, meaning.unit)
-    unit = variable.find_unit(stated) if stated else variable.unit
-    codes = {
-        code_of(as_text(code)): "" if level is None else code_of(as_text(level))
-        for code, level in answers.codes.get(variable.key, meaning.codes).items()
+    needed, told = with_sources(wanted), _told(table, answers)
+    understood, readable = _meanings(table, told), {*needed, *witnesses(needed)}
+    meanings = {
+        name: meaning
+        for name, meaning in understood.items()
+        if meaning.variable.key in readable and (name in told or meaning.variable.key not in told.values())
     }
-    reader = CellReader(variable, unit or variable.unit, codes, answers.decimal, answers.below_limit)
-    question = None
-    if unit is None:
-        known = ", ".join(unit.name for unit in variable.units)
-        question = InputError(
-            f'Column "{name}" is in "{stated}", but {variable.label} can be in {known}. Give its unit.',
-            Remedy("unit", f"{variable.key}=UNIT"),
-        )
-    elif variable.levels:
-        question = _about_codes(column, name, variable, codes)
-    elif not variable.levels and not stated:
-        question = _about_unit(column, name, variable)
-    return Match(name, reader, meaning.survey, question)
+    systems = [_is_si(meaning) for meaning in understood.values() if meaning.unit and meaning.variable.si]
+    answers = replace(answers, decimal=answers.decimal or questions.decimal_mark(map(table.column, meanings)))
+    each = [_match(table, name, one, answers, 2 * sum(systems) > len(systems)) for name, one in meanings.items()]
+    matches = list(_one_each(_split_pressures(each), told))
+    if "age" in needed and all(match.key != "age" for match in matches):
+        matches += _age_from_dates(table, answers.dates)
+    unclear = {match.key for match in matches if match.question}.difference(needed)
+    matches = [match for match in matches if match.key not in unclear]
+    body = {match.key: (match.cells, match.reader) for match in matches if match.key in _BODY and not match.question}
+    for position, match in enumerate(matches):
+        if match.key == "weight" and "weight" in body and "weight" in needed and match.unlabelled:
+            matches[position] = replace(match, question=questions.about_weight(match.name, body))
+    lacking = _lacking(needed, matches, told)
+    for name, heading in table.by_name.items() if lacking else ():
+        text = " ".join(filter(None, (heading.header, heading.label)))
+        if name not in understood and name not in told and (variable := resembled(text, table.column(name), lacking)):
+            matches.append(_guess(table, name, variable))
+    return matches
 
 
-def _codes_are_clear(variable: Variable, found: list[str], codes: Mapping[str, str]) -> bool:
-    """A code that is neither explained nor a level only refuses its row. The danger is in 0 and 1."""
-    if variable.levels != YES_NO:
-        return bool(codes) or not found or not all(code.lstrip("-").isdecimal() for code in found)
-    if not codes:
-        # 0 and 1 mean no and yes everywhere. Beside a 2, a 1 may mean either.
-        return "2" not in found or ("1" not in found and len(found) > 1)
-    taken = {
-        variable.words.get(level, level == "yes") for level in codes.values() if level in (*variable.words, *YES_NO)
-    }
-    return not any(code in found and code not in codes and int(code) in taken for code in "01")
-
-
-def _about_codes(column: pd.Series, name: str, variable: Variable, codes: Mapping[str, str]) -> InputError | None:
-    found = sorted({code_of(text) for text in column.unique()[:1000] if not is_missing(text)})
-    if _codes_are_clear(variable, found, codes):
-        return None
-    example = ",".join(f"{code}=..." for code in found[:3])
-    return InputError(
-        f'Column "{name}" is coded as {", ".join(found[:12])}. Say what each code means, out of '
-        f"{', '.join(variable.levels)}.",
-        Remedy("codes", f"{variable.key}:{example}"),
-    )
-
-
-def _about_unit(column: pd.Series, name: str, variable: Variable) -> InputError | None:
-    sample = column.iloc[:: max(1, len(column) // 5000)].str.replace(",", ".")
-    numbers = pd.to_numeric(sample, errors="coerce").dropna()
-    if len(numbers) < _ENOUGH_TO_JUDGE:
-        return None
-    low, high = variable.usual or (variable.low, variable.high)
-    median = float(np.median(numbers))
-    fitting = [unit.name for unit in variable.units if low <= unit.to_canonical(median) <= high]
-    if not fitting or variable.unit.name in fitting:
-        return None
-    return InputError(
-        f'Column "{name}" has no unit, and its values fit {fitting[0]} better than {variable.unit.name}. '
-        "Put the unit in the header, or give it.",
-        Remedy("unit", f"{variable.key}={fitting[0]}"),
-    )
+def tied_to_columns(table: Table, matches: Iterable[Match], answers: Answers) -> Answers:
+    """The same answers, each with the column that it was about, so that it cannot reach another."""
+    tied = {**answers.by_column}
+    for name, key in _told(table, answers).items():
+        tied[name] = structs.replace(tied.get(name, ColumnAnswer()), variable=key)
+    for match in matches:
+        if match.key in answers.units or match.key in answers.codes:
+            unit = match.reader.unit.name if match.key in answers.units else tied.get(match.name, ColumnAnswer()).unit
+            tied[match.name] = ColumnAnswer(match.key, unit, dict(match.reader.codes))
+    return replace(answers, columns={}, units={}, codes={}, by_column=tied)

@@ -1,22 +1,20 @@
-"""Columns of outcomes and of predicted risks."""
+"""A column of outcomes, and the rows that can be judged against it."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from ..clinical.values import Array
-from ..clinical.variable import plain
 from ..errors import InputError, Remedy
-from .cells import code_of, is_missing, parse_number, quoted, split_value
-from .matching import decimal_mark, find_column
-from .patients import OVERFLOW, read_distinct
+from .cells import code_of, is_missing, quoted
+from .columns import find_column
+from .counting import REPEATED, repeats
+from .patients import read_distinct
 from .table import Table
 
-_OBVIOUS = {"0": 0, "no": 0, "n": 0, "false": 0, "1": 1, "yes": 1, "y": 1, "true": 1}
-# Scores this large that are not all percentages are not risks.
-_LARGEST_PERCENT = 100
+_REPEATED_EVENT = f"{REPEATED} It has an event, which counts only if the first row has it too."
+_OBVIOUS = {"0": 0, "no": 0, "n": 0, "false": 0, "1": 1, "yes": 1, "y": 1, "true": 1, "unchecked": 0, "checked": 1}
 
 
 def outcome_values(table: Table, name: str) -> list[str]:
@@ -54,50 +52,6 @@ def read_outcome(table: Table, name: str, event: str | None = None, levels: Sequ
     return read_distinct(table.column(find_column(table, name)), lambda text: meaning.get(code_of(text), np.nan))[0]
 
 
-def _read_risk(table: Table, name: str, percent: bool | None, decimal: str | None) -> Array:
-    name = find_column(table, name)
-    column = table.column(name)
-
-    def read(text: str) -> float:
-        if is_missing(text):
-            return np.nan
-        sign, digits, rest = split_value(text)
-        if sign or rest not in ("", "%"):
-            raise InputError(f"{quoted(text)} is not a risk")
-        return parse_number(digits, decimal or ("," if "," in digits else "."))
-
-    risk, messages, fault = read_distinct(column, read, np.asarray, decimal_mark([column]))
-    if messages:
-        row = np.flatnonzero(fault >= 0)[0]
-        raise InputError(f'Column "{name}", row {column.index[row]}: {messages[fault[row]]}. Correct or clear it.')
-    about = plain(name + table.units[table.names.index(name)])
-    in_percent = percent if percent is not None else "pct" in about or "percent" in about
-    marked = column.str.contains("%").to_numpy(bool)
-    # A spreadsheet shows 42% and stores 0.42.
-    if percent is None and in_percent and (risk[~marked] > 0).any() and not (risk[~marked] > 1).any():
-        raise InputError(
-            f'Column "{name}" is headed as percent, but no value is above 1. Say whether its risks run from 0 to 100 '
-            "or from 0 to 1.",
-            Remedy("percent", True),
-            Remedy("percent", False),
-        )
-    risk = np.where(in_percent | marked, risk / 100, risk)
-    if len(outside := np.flatnonzero((risk < 0) | (risk > 1))):
-        could_be = not in_percent and np.nanmin(risk) >= 0 and np.nanmax(risk) <= _LARGEST_PERCENT
-        raise InputError(
-            f'Column "{name}", row {column.index[outside[0]]}: {quoted(column.iloc[outside[0]])} is not a risk from 0 '
-            "to 1." + (" If the column is in percent, say so." if could_be else ""),
-            *[Remedy("percent", True)] * bool(could_be),
-        )
-    return risk
-
-
-class RiskColumns(NamedTuple):
-    truth: Array
-    risks: dict[str, Array]
-    left_out: dict[str, int]
-
-
 def usable_rows(rows: int, reasons: Mapping[str, Array]) -> tuple[Array, dict[str, int]]:
     """The rows that no reason removes, and how many each reason was the first to remove."""
     kept, counts = np.ones(rows, dtype=bool), Counter[str]()
@@ -109,19 +63,10 @@ def usable_rows(rows: int, reasons: Mapping[str, Array]) -> tuple[Array, dict[st
     return kept, dict(+counts)
 
 
-def read_predictions(
-    table: Table,
-    outcome: str,
-    risks: Sequence[str],
-    event: str | None = None,
-    percent: bool | None = None,
-    decimal: str | None = None,
-) -> RiskColumns:
-    """Only rows with the outcome and every risk are kept, so that models are compared on the same patients."""
-    truth = read_outcome(table, outcome, event)
-    columns = {name: _read_risk(table, name, percent, decimal) for name in risks}
-    reasons = {OVERFLOW: table.overflowing, "The outcome is blank.": np.isnan(truth)}
-    kept, left_out = usable_rows(
-        len(truth), reasons | {f"{name} is blank.": np.isnan(r) for name, r in columns.items()}
-    )
-    return RiskColumns(truth[kept] == 1, {name: risk[kept] for name, risk in columns.items()}, left_out)
+def events_once_each(
+    table: Table, identifier: object, events: Array, reasons: Mapping[str, Array]
+) -> tuple[Array, dict[str, int]]:
+    """As `usable_rows`, with a blank outcome and a patient's later rows as reasons too."""
+    reasons = {"The outcome is blank.": np.isnan(events), **reasons}
+    later = repeats(table, identifier, usable_rows(len(events), reasons)[0])
+    return usable_rows(len(events), {**reasons, REPEATED: later & (events == 0), _REPEATED_EVENT: later})

@@ -1,16 +1,18 @@
 """A patient list to a cohort. One bad cell refuses its own row and no other."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..clinical.catalog import CATALOG
+from ..clinical.catalog.declare import either
 from ..clinical.units import Units
 from ..clinical.values import Array, Values
 from ..clinical.variable import Unit
 from ..errors import InputError
-from .cells import CellReader
+from .cells import LIMIT_SIGNS, SPREADSHEET_ERRORS, CellReader, single_precision_undone
 from .cohort import with_derived
 from .form import Entry, form_readings
 from .matching import Match
@@ -37,7 +39,8 @@ def read_distinct(
     if accept:
         mark = "," if decimal == "," else r"\."
         simple = np.asarray(distinct.str.fullmatch(rf"[0-9]{{1,15}}({mark}[0-9]+)?"), dtype=bool)
-        values[simple] = accept(distinct[simple].str.replace(",", ".").astype("float64[pyarrow]").to_numpy(float))
+        numbers = distinct[simple].str.replace(",", ".").astype("float64[pyarrow]").to_numpy(float)
+        values[simple] = accept(numbers)
     remaining = np.flatnonzero(np.isnan(values))
     for index, text in zip(remaining, distinct[remaining].tolist(), strict=True):
         try:
@@ -48,67 +51,69 @@ def read_distinct(
     return values[position], tuple(messages), fault[position]
 
 
-def _read_column(column: pd.Series, reader: CellReader) -> tuple[Array, list[Note]]:
-    variable = reader.variable
-
+def read_column(column: pd.Series, reader: CellReader) -> tuple[Array, tuple[str, ...], Array]:
     def accept(numbers: Array) -> Array:
-        canonical = reader.unit.to_canonical(numbers)
-        return np.where(variable.possible(canonical), canonical, np.nan)
+        canonical = reader.unit.to_canonical(single_precision_undone(numbers))
+        return np.where(reader.variable.possible(canonical), canonical, np.nan)
 
-    values, messages, fault = read_distinct(column, reader, None if variable.levels else accept, reader.decimal)
-    notes = [Note(Severity.REFUSED, messages, fault, variable.key)]
-    if variable.levels:
-        return values, notes
+    return read_distinct(column, reader, None if reader.variable.levels or reader.codes else accept, reader.decimal)
+
+
+def _remarks(column: pd.Series, reader: CellReader, read: Array) -> Iterator[Note]:
+    variable = reader.variable
     stated_rules = {
-        r"\s*[<>≤≥].*": reader.below_limit
+        "|".join(map(re.escape, SPREADSHEET_ERRORS)): f"{variable.label} is a spreadsheet error, so it is unknown.",
+        f"[{LIMIT_SIGNS}].*": reader.below_limit
         and f"{variable.label} was given as a limit and read by the rule '{reader.below_limit}'.",
-        r"\s*[1-9][0-9]{0,2}\.[0-9]{3}\s*": reader.decimal == ","
+        r"[1-9][0-9]{0,2}\.[0-9]{3}": reader.decimal == ","
         and f"{variable.label}: the point was read as a thousands mark.",
-        r"\s*[1-9][0-9]{0,2},[0-9]{3}\s*": reader.decimal == "."
+        r"[1-9][0-9]{0,2},[0-9]{3}": reader.decimal == "."
         and f"{variable.label}: the comma was read as a thousands mark.",
     }
     for pattern, text in stated_rules.items():
         if text:
-            notes.append(
-                Note.where(
-                    column.str.fullmatch(pattern).to_numpy(bool) & (fault < 0), Severity.WARNING, text, variable.key
-                )
-            )
-    return values, notes
+            rows = column.str.fullmatch(rf"\s*({pattern})\s*", case=False).to_numpy(bool) & read
+            yield Note.where(rows, Severity.WARNING, text, variable.key)
 
 
-def _unit_positions(column: pd.Series, reader: CellReader) -> Array:
-    usual = reader.variable.units.index(reader.unit)
-    return read_distinct(column, reader.unit_position, lambda numbers: np.full(len(numbers), usual), reader.decimal)[0]
+def _beside_values(column: pd.Series, reader: CellReader) -> Iterator[tuple[str, Array]]:
+    variable = reader.variable
+    if variable.keeps_unit:
+        usual = variable.units.index(reader.unit)
+        positions = read_distinct(column, reader.unit_position, lambda plain: plain * 0 + usual, reader.decimal)[0]
+        yield variable.unit_key, positions
+    if variable.from_laboratory and (limited := column.str.match(rf"\s*[{LIMIT_SIGNS}]")).any():
+        yield variable.limit_key, read_distinct(column.where(limited, ""), reader.limit)[0]
 
 
 def list_readings(table: Table, matches: Sequence[Match]) -> Readings:
     if questions := [match.question for match in matches if match.question]:
         raise InputError(" ".join(map(str, questions)), *(remedy for one in questions for remedy in one.remedies))
-    columns, notes = {}, [Note.where(table.overflowing, Severity.REFUSED, OVERFLOW)]
+    columns, notes = dict[str, Array](), [Note.where(table.overflowing, Severity.REFUSED, OVERFLOW)]
     for match in matches:
-        variable, column = match.reader.variable, table.column(match.name)
-        columns[variable.key], about = _read_column(column, match.reader)
-        notes += about
-        if variable.keeps_unit:
-            columns[variable.unit_key] = _unit_positions(column, match.reader)
-    units = Units(boxes={match.reader.variable.key: match.reader.unit.name for match in matches})
+        values, messages, fault = read_column(match.cells, match.reader)
+        columns[match.key] = either(columns[match.key], values) if match.key in columns else values
+        columns.update(_beside_values(match.cells, match.reader))
+        notes += [Note(Severity.REFUSED, messages, fault, match.key), *_remarks(match.cells, match.reader, fault < 0)]
+    units = Units(boxes={match.key: match.reader.unit.name for match in matches})
     return Readings(Values(columns, len(table.cells)), applying(notes), units)
 
 
-def entries_of_row(table: Table, matches: Sequence[Match], row: int) -> dict[str, Entry]:
-    """One row as a form that gives the same result. A cell that was refused is carried over as written."""
-    entries = {}
+def entries_of_row(matches: Sequence[Match], row: int) -> dict[str, Entry]:
+    """One row as a form that gives the same result. A limit, or a cell that was refused, is carried over as written."""
+    entries: dict[str, Entry] = {}
     for match in matches:
-        reader, text = match.reader, table.column(match.name).iloc[row]
-        variable = reader.variable
+        reader, text = match.reader, match.cells.iloc[row]
+        variable, as_written = reader.variable, {match.key: Entry(text, reader.unit.name)}
+        if entries.get(match.key) == Entry("yes"):
+            continue
         try:
             value = reader(text)
         except InputError:
-            entries[variable.key] = Entry(text, reader.unit.name)
+            entries |= as_written
         else:
             unit = variable.units[int(reader.unit_position(text))] if variable.keeps_unit and value >= 0 else None
-            entries |= _entry(variable.key, value, unit)
+            entries |= _entry(match.key, value, unit) if np.isnan(reader.limit(text)) else as_written
     # The form has no box for what only surveys record, so it gets what follows from that.
     from_surveys = [key for key, one in CATALOG.items() if one.derivation and not one.derivation.asked]
     values = with_derived(form_readings(entries).values, from_surveys)

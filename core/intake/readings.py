@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..clinical.catalog import CATALOG, with_sources
 from ..clinical.consistency import witnesses
 from ..clinical.units import Units
 from ..clinical.values import Values
-from .cohort import Cohort, checked
+from .cohort import ORDERED, Cohort, checked
 from .notes import Note, Severity
 
 
@@ -17,18 +19,28 @@ class Readings:
     notes: tuple[Note, ...]
     units: Units
 
-    def cohort(self, wanted: Iterable[str]) -> Cohort:
-        """A bad value refuses a row only if it is wanted. One that would merely check another is left out."""
+    def cohort(self, wanted: Iterable[str], essential: Iterable[str] | None = None) -> Cohort:
+        """A bad value refuses a row only if it is essential, as by default all that is wanted is.
+
+        Any other is left out, with a warning.
+        """
         needed = with_sources(wanted)
-        checking = witnesses(needed)
-        keys = {name for key in (*needed, *checking) for name in (key, CATALOG[key].unit_key)}
-        notes = (
-            _set_aside(note) if note.variable in checking else note
-            for note in self.notes
-            if note.variable is None or note.variable in keys
-        )
+        vital = needed if essential is None else with_sources(essential)
+        read = (*needed, *witnesses(needed))
+        keys = {name for key in read for name in (key, CATALOG[key].unit_key, CATALOG[key].limit_key)}
         values = Values({key: self.values[key] for key in self.values if key in keys}, self.values.rows)
-        return checked(values, needed, notes, self.units)
+        notes = [
+            note if note.variable in (None, *vital) else _set_aside(note)
+            for note in self.notes
+            if note.variable in (None, *read)
+        ]
+        cohort = checked(values, needed, notes, self.units)
+        spared = {None, *vital, *(smaller for smaller, larger in ORDERED if larger in vital)}
+        conflicts = [note for note in cohort.notes if note.severity == Severity.REFUSED and note.variable not in spared]
+        for note in conflicts:
+            doubted = set(with_sources([note.variable or ""])).difference(vital)
+            values = values.replace({key: np.where(note.rows, np.nan, values[key]) for key in doubted})
+        return checked(values, needed, (*notes, *map(_set_aside, conflicts)), self.units) if conflicts else cohort
 
 
 def _set_aside(note: Note) -> Note:

@@ -1,125 +1,198 @@
-"""The one table reader: finds the header, the unit row and the rows of data in a file as people save it."""
+"""The one table reader. Every line of a file becomes a title, a header, a row of units, a patient or a blank."""
 
-import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..clinical.values import Array
 from ..errors import InputError, Remedy
-from .formats import COMMAND_LIMITS, PREAMBLE_LINES, Limits, grid_of, read_grids
+from .formats import read_sheets
+from .grid import COMMAND_LIMITS, PREAMBLE_LINES, Sheet, sheet_of
+from .layout import Shape, filled, find_header, is_banner, is_word, with_banner
 
 Recognise = Callable[[str], bool]
+_SAMPLE_LINES = PREAMBLE_LINES + 50
+# A later header is looked for in this many columns of numbers.
+_WATCHED_COLUMNS = 6
 
-_STARTS_WITH_NUMBER = re.compile(r"\s*[<>+-]?[.,]?\d[\d.,: ]*(e[+-]?\d+)?%?\s*", re.I)
-_UNIT = re.compile(
-    r"\s*[(\[]?(\S+/\S+|k?g|[cm]?m|mm ?hg|%|s|sec|min|y(ea)?rs?|bpm|w(att)?s?|\S*mm:ss\S*)[)\]]?\s*", re.I
-)
+
+class Heading(NamedTuple):
+    """All that a file says about a column."""
+
+    header: str
+    # From a row of units, a heading over several columns, and a statistical package's label.
+    unit: str = ""
+    group: str = ""
+    label: str = ""
 
 
 @dataclass(frozen=True)
 class Table:
-    headers: tuple[str, ...]
-    # From a row of units under the header; otherwise blank.
-    units: tuple[str, ...]
-    # Text exactly as in the file, one column for each header. The index is the file's row number.
+    headings: tuple[Heading, ...]
+    # Text exactly as in the file, one column for each heading. The index is the file's row number.
     cells: pd.DataFrame
     # Rows with more cells than there are headers, whose values may have slipped sideways.
     overflowing: Array
+    # How many lines of each other kind the file has.
+    other_lines: Mapping[str, int]
     # The top of the file, where a device writes the patient's weight.
     top: list[list[str]]
 
     @cached_property
-    def names(self) -> tuple[str, ...]:
+    def by_name(self) -> dict[str, Heading]:
         """The headers made distinct, to point at one of two columns that share a name."""
         seen: Counter[str] = Counter()
-        names = []
-        for position, header in enumerate(self.headers, 1):
-            name = " ".join(header.split()) or f"column {position}"
-            seen[name] += 1
-            names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-        return tuple(names)
+        named: dict[str, Heading] = {}
+        for position, heading in enumerate(self.headings, 1):
+            name = distinct = " ".join(heading.header.split()) or f"column {position}"
+            while distinct in named:
+                seen[name] += 1
+                distinct = f"{name} #{seen[name] + 1}"
+            named[distinct] = heading
+        return named
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.by_name)
 
     def column(self, name: str) -> pd.Series:
         return self.cells[self.names.index(name)]
 
-
-def _header_of(top: list[list[str]], recognise: Recognise) -> tuple[int, int]:
-    """The header's row and how many names in it are known: the row with most, else the first full row of words."""
-    known = [len({cell for cell in row if cell.strip() and recognise(cell)}) for row in top]
-    filled = [sum(bool(cell.strip()) for cell in row) for row in top]
-    usual = Counter(filter(None, filled)).most_common(1)[0][0]
-    wide = [row for row, count in enumerate(filled) if count >= usual]
-    if max(known) > 1:
-        return known.index(max(known)), max(known)
-    row = max(wide, key=lambda row: (known[row], -row))
-    return row, known[row]
+    @property
+    def accounted(self) -> str:
+        counts = {"of data": len(self.cells), **self.other_lines}
+        parts = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+        return f"{sum(counts.values()):,} lines: {parts}."
 
 
-def _is_unit_row(row: list[str]) -> bool:
-    cells = [cell for cell in row if cell.strip() and cell.strip().casefold() not in ("m", "n/a")]
-    units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-    numbers = sum(bool(_STARTS_WITH_NUMBER.fullmatch(cell)) for cell in cells)
-    if cells and not "".join(cells).strip("- "):
-        return True
-    return units >= max(1, len(cells) / 4) and numbers <= units // 10
+def _later_headers(body: pd.DataFrame, shape: Shape, header: list[str]) -> Iterator[int]:
+    """Positions in `body`. One that differs from the first would put the rows below it under the wrong names."""
+    watched = [position for position in shape.numeric if header[position].strip()][:_WATCHED_COLUMNS]
+    lettered = sum(body[position].str.match(r"\s*[^\s\d<>≤≥=+.,-]").to_numpy(int) for position in watched)
+    suspects = np.flatnonzero(2 * np.asarray(lettered) > len(watched))
+    for position, line in zip(suspects, body.iloc[suspects].to_numpy().tolist(), strict=True):
+        words = {line[at].strip() for at in watched if is_word(line[at])}
+        if [cell.strip().casefold() for cell in line] == [cell.strip().casefold() for cell in header]:
+            yield int(position)
+            continue
+        reordered = 2 * filled([*set(line) & set(header)]) >= filled(header)
+        renamed = len(words) == len(watched) > 1 and shape.could_head(line) and not shape.is_units(line)
+        if reordered or renamed:
+            number = body.index[position]
+            raise InputError(
+                f"Line {number} is a second header, and differs from the first. Give each block a file of its own, or "
+                "say which header to read from.",
+                Remedy("header-row", str(number)),
+            )
 
 
-def _table_of(grid: pd.DataFrame, top: list[list[str]], header: int) -> Table:
-    headers = top[header]
-    with_units = header + 1 < len(top) and _is_unit_row(top[header + 1])
-    body = grid.iloc[header + 1 + with_units :].set_axis(grid.index[header + 1 + with_units :] + 1)
-    filled = np.column_stack([(body[column].str.strip() != "").to_numpy(bool) for column in body])
-    named = max(position for position, name in enumerate(headers) if name.strip()) + 1
-    used = max(named, int(np.flatnonzero(filled.any(axis=0)).max(initial=0)) + 1)
-    # An unnamed column that most rows fill is a column; one that a few rows reach is an overflow.
-    rows = filled.any(axis=1)
-    if not rows.any():
+def _rows_of_data(
+    body: pd.DataFrame, counts: Array, shape: Shape, above: list[list[str]], lines: Counter[str]
+) -> Array:
+    """`above` has the header and any row of units. Where they are repeated, they and their titles go to `lines`."""
+    is_data = counts > 0
+    for position in _later_headers(body, shape, above[0]):
+        for kind, line, at in zip(("header", "of units"), above, range(position, len(body)), strict=False):
+            if kind == "header" or body.iloc[at].tolist() == line:
+                is_data[at] = False
+                lines[kind] += 1
+        while (position := position - 1) >= 0 and counts[position] <= 1 < shape.width - 1:
+            lines["title"] += int(counts[position])
+            is_data[position] = False
+    if not is_data.any():
         raise InputError("The file has a header but no rows of data.")
-    spill = filled[rows, named:]
-    overflowing = spill[:, spill.mean(axis=0) <= 0.5].any(axis=1) if rows.sum() > 1 else spill.any(axis=1)
-    units = top[header + 1] if with_units else [""] * used
-    return Table(tuple(headers[:used]), tuple(units[:used]), body.loc[rows, : used - 1], np.asarray(overflowing), top)
+    return is_data
 
 
-def _choose(grids: dict[str, pd.DataFrame], recognise: Recognise, sheet: str | None) -> Table:
-    if sheet is not None and sheet not in grids:
-        raise InputError(f'There is no sheet "{sheet}". The sheets are: {", ".join(grids)}.')
-    tops = {
-        name: grid.head(PREAMBLE_LINES).to_numpy().tolist() for name, grid in grids.items() if sheet in (None, name)
-    }
-    found = {name: _header_of(top, recognise) for name, top in tops.items() if any("".join(row).strip() for row in top)}
-    if not found:
+def _table_of(sheet: Sheet, header_row: int | None, under_a_summary: bool) -> Table:
+    grid = sheet.grid.set_axis(sheet.grid.index + 1)
+    if sheet.typed:
+        labels = sheet.labels or ("",) * grid.shape[1]
+        headings = tuple(Heading(name, label=label) for name, label in zip(grid.iloc[0], labels, strict=True))
+        return Table(headings, grid.iloc[1:], np.zeros(len(grid) - 1, dtype=bool), {"header": 1}, [])
+    if header_row is not None and not 1 <= header_row <= len(grid):
+        raise InputError(f"The header cannot be line {header_row}: the lines run from 1 to {len(grid):,}.")
+    top = grid.head((header_row or 0) + _SAMPLE_LINES).to_numpy().tolist()
+    shape = Shape.of(top)
+    at = find_header(top, shape, under_a_summary) if header_row is None else header_row - 1
+    if not filled(top[at]) or (shape.is_data(top[at]) and not shape.could_head(top[at])):
+        raise InputError(f"Line {at + 1} cannot be the header: it is blank, or holds a patient's numbers.")
+    blank = [""] * grid.shape[1]
+    banner = top[at - 1] if at and not under_a_summary and is_banner(top[at - 1]) else blank
+    headers, groups = with_banner(top[at], banner)
+    units = top[at + 1] if at + 1 < len(top) and shape.is_units(top[at + 1]) else blank
+    body = grid.iloc[at + 1 + (units is not blank) :]
+    # One column at a time, since a file can be far too large to copy whole.
+    has_text = np.column_stack([column.str.contains(r"\S").to_numpy(bool) for _, column in body.items()])
+    has_banner, has_units = banner is not blank, units is not blank
+    titles = sum(bool(filled(line)) for line in top[:at]) - has_banner
+    lines = Counter({"title": titles, "header": 1 + has_banner, "of units": int(has_units)})
+    is_data = _rows_of_data(body, has_text.sum(axis=1), shape, top[at : at + 1 + has_units], lines)
+    lines["blank"] = len(grid) - lines.total() - int(is_data.sum())
+    named = max(position for position, name in enumerate(headers) if name.strip()) + 1
+    spill = has_text[is_data, named:]
+    used = named + int(np.flatnonzero(spill.any(axis=0)).max(initial=-1)) + 1
+    # An unnamed column that most rows fill is a column; one that a few rows reach is an overflow.
+    overflowing = spill[:, (spill.mean(axis=0) <= 0.5) | (len(spill) == 1)].any(axis=1)
+    headings = tuple(map(Heading, headers[:used], units, groups))
+    cells = body.iloc[:, :used]
+    return Table(headings, cells if is_data.all() else cells[is_data], np.asarray(overflowing), lines, top)
+
+
+def usual_sheet(sheets: Mapping[str, Sheet], recognise: Recognise) -> str:
+    """The only one with a table, or else the one that has most of the names that are wanted."""
+    if len(sheets) == 1:
+        return next(iter(sheets))
+    tops = {name: sheet.grid.head(PREAMBLE_LINES).to_numpy().tolist() for name, sheet in sheets.items()}
+    tops = {name: top for name, top in tops.items() if any(map(filled, top))}
+    if not tops:
         raise InputError("The file is empty.")
-    most = max(known for _, known in found.values())
-    best = [name for name, (_, known) in found.items() if known == most]
+    merits = {
+        name: (bool(Shape.of(top).numeric), max(sum(map(recognise, set(filter(is_word, line)))) for line in top))
+        for name, top in tops.items()
+    }
+    best = [name for name, merit in merits.items() if merit == max(merits.values())]
     if len(best) > 1:
         raise InputError(f"Several sheets could hold the data: {', '.join(best)}. Name one.", Remedy("sheet", best[0]))
-    return _table_of(grids[best[0]], tops[best[0]], found[best[0]][0])
+    return best[0]
 
 
-def read_table(
-    data: bytes, name: str, recognise: Recognise, limits: Limits = COMMAND_LIMITS, sheet: str | None = None
+def table_in(
+    sheets: Mapping[str, Sheet], name: str, header_row: int | None = None, under_a_summary: bool = False
 ) -> Table:
-    return _choose(read_grids(data, name, limits), recognise, sheet)
+    if name not in sheets:
+        raise InputError(f'There is no sheet "{name}". The sheets are: {", ".join(sheets)}.')
+    grid, typed, _ = sheets[name]
+    if grid.empty or not (typed or any(map(filled, grid.head(PREAMBLE_LINES).to_numpy()))):
+        raise InputError(f'The sheet "{name}" is empty.' if name else "The table has no rows of data.")
+    table = _table_of(sheets[name], header_row, under_a_summary)
+    if table.cells.empty:
+        raise InputError("The table has no rows of data.")
+    return table
 
 
-def open_table(source: str | Path | pd.DataFrame, recognise: Recognise, sheet: str | int | None = None) -> Table:
+def open_table(
+    source: str | Path | pd.DataFrame,
+    recognise: Recognise,
+    sheet: str | int | None = None,
+    header_row: int | None = None,
+    under_a_summary: bool = False,
+) -> Table:
     if isinstance(source, pd.DataFrame):
-        # Every row of a data frame is a patient, even an empty one.
-        cells, headers = grid_of(source).iloc[1:], tuple(map(str, source.columns))
-        if cells.empty:
-            raise InputError("The table has no rows of data.")
-        return Table(headers, ("",) * len(headers), cells, np.zeros(len(cells), dtype=bool), [])
+        return table_in({"": sheet_of(source)}, "")
     path = Path(source)
     try:
         COMMAND_LIMITS.check_size(path.stat().st_size)
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    return read_table(data, path.name, recognise, sheet=None if sheet is None else str(sheet))
+    sheets = read_sheets(data, path.name, COMMAND_LIMITS)
+    return table_in(
+        sheets, usual_sheet(sheets, recognise) if sheet is None else str(sheet), header_row, under_a_summary
+    )

@@ -1,5 +1,6 @@
 """What an unknown input could be, given the known ones, without keeping anyone's row."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -79,6 +80,23 @@ class Imputer(Record, frozen=True):
         for rows in _by_pattern(np.flatnonzero(gaps.any(axis=1)), gaps):
             drawn[rows] = self._filled(matrix[rows], Hypercube(len(rows)))
         return drawn
+
+    def mean_beyond(self, matrix: Array, column: int, limits: Array) -> Array:
+        """A column's mean, given the other inputs, among values on the side of each limit that it now stands on."""
+        hidden, means = matrix.copy(), np.empty(len(matrix))
+        hidden[:, column] = np.nan
+        bounds = self.scale.forward(np.where(np.arange(matrix.shape[1]) == column, limits[:, None], matrix))[:, column]
+        side = np.where(matrix[:, column] > limits, 1, -1)
+        for rows in _by_pattern(np.arange(len(matrix)), gaps := np.isnan(hidden)):
+            centres, spread = self._conditional(hidden[rows], gaps[rows[0]])
+            turn = gaps[rows[0], :column].sum()
+            sd = np.sqrt(spread[turn, turn])
+            # Further out, the tail's mean is as good as at the limit, and its area too small to divide by.
+            z = side[rows] * (bounds[rows] - centres[:, turn]) / sd
+            near = np.minimum(z, 8)
+            excess = np.exp(-(near**2) / 2) * np.sqrt(2 / np.pi) / np.vectorize(math.erfc)(near / np.sqrt(2)) - near
+            means[rows] = bounds[rows] + side[rows] * sd * excess
+        return np.exp(means) - self.scale.shift[column] if self.scale.logged[column] else means
 
     def _conditional(self, matrix: Array, unknown: Array) -> tuple[Array, Array]:
         known = ~unknown

@@ -9,7 +9,7 @@ from ..exhibits.patient import statements
 from ..exhibits.patient.explanation import noun_for
 from ..exhibits.patient.statements import Headline
 from ..exhibits.wording import in_hundred, risk_text, sentence
-from ..intake.form import Entry
+from ..intake.form import Entry, read_entry
 from ..intake.notes import Note, Severity
 from ..scoring.case import Threshold
 from ..scoring.result import PatientResult
@@ -65,7 +65,8 @@ def _replies(key: str, entry: Entry) -> dict[str, Entry]:
     """What the doubtful entry could become, by the words of its button."""
     variable = CATALOG[key]
     if variable.levels:
-        return {f"{variable.label}: yes": Entry("yes"), 'Keep "no"': Entry("no", mark="confirmed")}
+        kept, other = variable.levels[:: -1 if read_entry(key, entry) else 1]
+        return {f"{variable.label}: {other}": Entry(other), f'Keep "{kept}"': Entry(kept, mark="confirmed")}
     given = variable.find_unit(entry.unit) or variable.unit
     others = [unit for unit in variable.units if unit != given and entry.text[-1:].isdigit() and " " not in entry.text]
     corrections = {f"It is {entry.text} {unit.name}": Entry(entry.text, unit.name) for unit in others}

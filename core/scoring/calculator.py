@@ -13,10 +13,11 @@ from ..bundle.manifest import ArmRecord
 from ..bundle.store import cohort_folders, open_bundle
 from ..bundle.tables import ArmTables
 from ..clinical.catalog import CATALOG, in_catalog_order, with_sources
-from ..clinical.values import Array
+from ..clinical.values import Array, Values
 from ..errors import InputError
 from ..intake.cohort import Cohort
 from ..intake.notes import Severity, applying, worst
+from ..intake.readings import Readings
 from ..model.fitted import FittedModel
 from ..model.scorers import Linear, Parts
 from ..model.shapley import shapley_values
@@ -163,6 +164,16 @@ class Calculator:
         return with_sources((*self.record.variables, *eligibility, *beside, *rule), asked_only=True)
 
     @cached_property
+    def essential(self) -> tuple[str, ...]:
+        """What the answer depends on, as opposed to a stage or an established score beside it."""
+        deciding = self.study.rule.inputs if self.study.rule and (self.measurements or self.record.within) else ()
+        return (*self.record.variables, *(key for one in self.requirements for key in one.inputs), *deciding)
+
+    def cohort_in(self, readings: Readings) -> Cohort:
+        """From a list, where a bad cell costs only the results that depend on it."""
+        return readings.cohort(self.inputs, self.essential)
+
+    @cached_property
     def fields(self) -> tuple[str, ...]:
         """The boxes of the form and the columns of the template."""
         return in_catalog_order(key for key in self.inputs if not (made := CATALOG[key].derivation) or made.typed)
@@ -188,10 +199,21 @@ class Calculator:
     def risk(self, probabilities: Array) -> Array:
         return probabilities[..., self.cut :].sum(axis=-1)
 
+    def _within_limits(self, values: Values) -> Values:
+        """Where a laboratory gave only a limit, the mean of the values beyond it in patients like this one."""
+        for column, key in enumerate(self.record.variables):
+            variable = CATALOG[key]
+            if variable.limit_key in values and (rows := values.known(variable.limit_key, key)).any():
+                matrix, filled = values.matrix(self.record.variables)[rows], values[key].copy()
+                filled[rows] = self.fitted.imputer.mean_beyond(matrix, column, values[variable.limit_key][rows])
+                values = values.replace({key: filled.clip(variable.low, variable.high)})
+        return values
+
     def model_scores(self, cohort: Cohort) -> Scores:
         """From the model's own inputs alone. Validation judges these, so a measured outcome cannot flatter it."""
-        values, record = cohort.values, self.record
+        values, record = self._within_limits(cohort.values), self.record
         found = [
+            *guards.limits(values),
             *guards.missing(cohort, record.required),
             *guards.eligibility(values, self.study.requirements),
             *guards.eligibility(values, self.setting.requirements, about_model=True),
@@ -215,7 +237,7 @@ class Calculator:
         scores = self.model_scores(cohort)
         if self.measurements:
             scores = scores.revised(
-                self.measurements.revise(cohort.values, self.record.variables, scores.probabilities)
+                self.measurements.revise(scores.values, self.record.variables, scores.probabilities)
             )
         # A refused row needs its reason, not a list of assumptions.
         notes = (

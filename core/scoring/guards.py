@@ -31,6 +31,12 @@ def missing(cohort: Cohort, keys: Iterable[str], about_model: bool = True) -> It
             yield Note.where(blank, Severity.REFUSED, f"{text} is needed.", key, missing=text, about_model=about_model)
 
 
+def limits(values: Values) -> Iterator[Note]:
+    for key in (key for key in values if key in CATALOG and CATALOG[key].limit_key in values):
+        text = f"{CATALOG[key].label} was given as a limit, so a typical value beyond it was used."
+        yield Note.where(values.known(key, CATALOG[key].limit_key), Severity.WARNING, text)
+
+
 def eligibility(values: Values, requirements: Iterable[Requirement], about_model: bool = False) -> Iterator[Note]:
     for requirement in requirements:
         state = requirement.met(values)

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..clinical.catalog import CATALOG, with_sources
+from ..clinical.catalog import CATALOG, in_catalog_order, labels
+from ..clinical.consistency import IMPLICATIONS
 from ..clinical.values import Array
 from ..errors import InputError, Remedy
 from ..intake.cohort import Cohort
-from ..intake.matching import Match
+from ..intake.headers import is_neutral
+from ..intake.matching import Match, obtainable
 from ..intake.notes import Note, Severity, joined, worst
 from ..intake.patients import list_readings
 from ..intake.readings import Readings
@@ -41,8 +43,24 @@ def read_list(calculators: Sequence[Calculator], table: Table, matches: Sequence
 
 
 def absent_inputs(calculator: Calculator, matches: Sequence[Match]) -> list[str]:
-    matched = {match.reader.variable.key for match in matches}
-    return [key for key in calculator.record.required if not _obtainable(key, matched)]
+    matched = {match.key for match in matches}
+    return [key for key in calculator.record.required if not obtainable(key, matched)]
+
+
+def absent_text(calculators: Sequence[Calculator], matches: Sequence[Match]) -> str:
+    """The inputs and eligibility items that the file lacks."""
+    matched = {match.key for match in matches}
+    matched |= {one.question for one in IMPLICATIONS if one.source in matched and one.answer == 0}
+    kinds = {
+        "taken as unknown": [key for one in calculators for key in one.record.variables],
+        "assumed not to rule anyone out": [
+            key for one in calculators for need in one.requirements for key in need.inputs
+        ],
+    }
+    absent = {
+        kind: in_catalog_order(key for key in keys if not obtainable(key, matched)) for kind, keys in kinds.items()
+    }
+    return " ".join(f"Not in the file, and {kind}: {labels(keys)}." for kind, keys in absent.items() if keys)
 
 
 def survey_caution(matches: Sequence[Match]) -> str:
@@ -54,18 +72,9 @@ def survey_caution(matches: Sequence[Match]) -> str:
     )
 
 
-def described(matches: Sequence[Match]) -> str:
-    columns = (f'"{match.name}" as {match.reader.variable.key} {match.reader.unit.name}'.strip() for match in matches)
-    return f"Read {'; '.join(columns)}.{survey_caution(matches)}"
-
-
-def _obtainable(key: str, matched: set[str]) -> bool:
-    derivation = CATALOG[key].derivation
-    if key in matched or derivation is None:
-        return key in matched
-    if not derivation.asked:
-        return bool(matched.intersection(with_sources(derivation.inputs)))
-    return all(_obtainable(source, matched) for source in derivation.inputs)
+def described(table: Table, matches: Sequence[Match]) -> str:
+    columns = (f'"{match.name}" as {match.key} {match.reader.unit.name}'.strip() for match in matches)
+    return f"{table.accounted} Read {'; '.join(columns)}.{survey_caution(matches)}"
 
 
 def contributions(calculator: Calculator, scores: Scores) -> tuple[Array, dict[str, Array]]:
@@ -125,7 +134,7 @@ def result_columns(calculator: Calculator, cohort: Cohort, explain: bool = False
         columns |= {f"p_{level}": column for level, column in zip(levels, scores.probabilities.T, strict=True)}
     if rule := calculator.study.rule:
         readable = worst(cohort.notes, cohort.values.rows) < Severity.REFUSED
-        columns |= {name: np.where(readable, column, "") for name, column in rule.columns(cohort.values).items()}
+        columns |= {name: np.where(readable, column, "") for name, column in rule.columns(scores.values).items()}
     if explain:
         columns |= _explanation_columns(calculator, scores)
     return _frame(columns)
@@ -139,7 +148,7 @@ def columns_for_each(calculators: Sequence[Calculator], readings: Readings, expl
     """Several studies' answers side by side, each under its study's key."""
     columns: dict[str, Array] = {}
     for calculator in calculators:
-        scores = replace(calculator, chosen=False).score(readings.cohort(calculator.inputs))
+        scores = replace(calculator, chosen=False).score(calculator.cohort_in(readings))
         own = _answer_columns(calculator, scores) | (_explanation_columns(calculator, scores) if explain else {})
         columns |= {column_prefix(calculator) + name: column for name, column in own.items()}
     return _frame(columns)
@@ -159,9 +168,9 @@ def beside_input(original: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_written(table: Table) -> pd.DataFrame:
-    """The file's own columns. A row of units joins the header, so that the output reads back the same."""
-    names = [
-        f"{header} ({unit})" if unit.strip() else header
-        for header, unit in zip(table.headers, table.units, strict=True)
-    ]
+    """The file's own columns. Whatever else it says about one joins the header, so that the output reads back alike."""
+    names = []
+    for header, unit, group, _ in table.headings:
+        name = header if is_neutral(group) else f"{group}: {header}"
+        names.append(f"{name} ({unit.strip('()[] ')})" if unit.strip("- ") else name)
     return table.cells.set_axis(names, axis=1)

@@ -61,7 +61,7 @@ class PatientResult:
 
     @property
     def values(self) -> Values:
-        return self._cohort.values
+        return self.scores.values
 
     @property
     def empty(self) -> bool:
@@ -180,6 +180,7 @@ class PatientResult:
             spaced = np.geomspace if variable.skewed and ends[0] > 0 else np.linspace
             grid = np.unique(np.r_[spaced(ends[0], ends[1], _CURVE_POINTS), own[~np.isnan(own)]])
         given = {other: np.repeat(self.values[other], len(grid)) for other in self.values if not self.is_derived(other)}
+        given.pop(variable.limit_key, None)
         cohort = checked(Values(given | {key: grid}), self.calculator.inputs)
         # One input is moved on purpose, so it may well stop fitting the others.
         cohort = replace(cohort, notes=tuple(note for note in cohort.notes if not note.doubt))

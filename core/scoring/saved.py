@@ -15,8 +15,8 @@ FORMATS = (1, 2)
 LARGEST_MB = 5
 
 
-def dumps(kind: str, record: msgspec.Struct) -> bytes:
-    fields = {"riskdesk": kind, "format": FORMATS[-1], **msgspec.to_builtins(record)}
+def dumps(kind: str, record: msgspec.Struct, formats: tuple[int, ...] = FORMATS) -> bytes:
+    fields = {"riskdesk": kind, "format": formats[-1], **msgspec.to_builtins(record)}
     return json.dumps(fields, indent=1, ensure_ascii=False, allow_nan=False).encode()
 
 
@@ -25,7 +25,11 @@ def damaged(kind: str, fault: str) -> InputError:
 
 
 def loads(
-    kind: str, data: bytes, declared: type[T], from_format_1: Callable[[dict[str, Any]], dict[str, Any]] = dict
+    kind: str,
+    data: bytes,
+    declared: type[T],
+    from_format_1: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+    formats: tuple[int, ...] = FORMATS,
 ) -> T:
     try:
         fields = json.loads(data) if len(data) <= LARGEST_MB * 2**20 else None
@@ -33,9 +37,9 @@ def loads(
         fields = None
     if not isinstance(fields, dict) or fields.pop("riskdesk", None) != kind:
         raise InputError(f"This is not a Riskdesk {kind} file.")
-    if (version := fields.pop("format", None)) not in FORMATS:
+    if (version := fields.pop("format", None)) not in formats:
         raise InputError(
-            f"This {kind} file is in format {version}, and this Riskdesk reads up to {FORMATS[-1]}. Upgrade Riskdesk."
+            f"This {kind} file is in format {version}, and this Riskdesk reads up to {formats[-1]}. Upgrade Riskdesk."
         )
     try:
         return msgspec.convert(from_format_1(fields) if version == 1 else fields, declared)

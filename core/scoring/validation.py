@@ -1,6 +1,7 @@
 """Validating a calculator on the user's own patients."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,9 @@ from ..evidence.exact import ExactResults, ExactTrack
 from ..evidence.results import Contender
 from ..evidence.validation import Validation
 from ..intake.cohort import Cohort
+from ..intake.counting import refuse_copy
 from ..intake.notes import Severity
-from ..intake.outcomes import could_be_grades, outcome_values, read_outcome, usable_rows
+from ..intake.outcomes import could_be_grades, events_once_each, outcome_values, read_outcome
 from ..intake.table import Table
 from ..stats.groups import standardised_difference
 from .calculator import Calculator
@@ -23,7 +25,20 @@ from .in_use import label_in_use, rule_threshold
 SAME_ROWS = "Your file, recalibrated to these same rows"
 
 
-def event_rows(calculator: Calculator, table: Table, outcome: str, event: str | None) -> Array:
+class Outcomes(NamedTuple):
+    """A list's outcome column, and what says which rows are one patient's."""
+
+    name: str
+    events: Array
+    table: Table
+    identifier: object
+
+
+def read_outcomes(calculator: Calculator, table: Table, name: str, event: str | None, identifier: object) -> Outcomes:
+    return Outcomes(name, _event_rows(calculator, table, name, event), table, identifier)
+
+
+def _event_rows(calculator: Calculator, table: Table, outcome: str, event: str | None) -> Array:
     """1, 0 or NaN. A graded outcome may be given by its levels, or already as event and no event."""
     levels, found = calculator.record.levels, set(outcome_values(table, outcome))
     if event is None and could_be_grades(found, calculator.cut):
@@ -38,18 +53,18 @@ def event_rows(calculator: Calculator, table: Table, outcome: str, event: str | 
     return read_outcome(table, outcome, event)
 
 
-def validate(
-    calculator: Calculator, cohort: Cohort, events: Array, outcome: str, every_model: bool = False
-) -> Validation:
-    scores = calculator.model_scores(cohort)
-    reasons: dict[str, Array] = {"The outcome is blank.": np.isnan(events)}
+def validate(calculator: Calculator, cohort: Cohort, outcomes: Outcomes, every_model: bool = False) -> Validation:
+    scores, (outcome, events, table, identifier) = calculator.model_scores(cohort), outcomes
+    reasons: dict[str, Array] = {}
     for note in scores.notes:
         if note.severity == Severity.REFUSED:
             reason = f"{CATALOG[note.variable].label} is missing or unusable." if note.variable else note.texts[0]
             reasons[reason] = reasons.get(reason, False) | note.rows
-    kept, left_out = usable_rows(len(events), reasons)
-    values = cohort.values.take(kept)
+    kept, left_out = events_once_each(table, identifier, events, reasons)
+    values = scores.values.take(kept)
     truth, risk = events[kept] == 1, scores.risk[kept]
+    for key in calculator.record.variables:
+        refuse_copy(CATALOG[key].label, values[key], truth)
     tracks = {calculator.model: ExactTrack(Contender(label_in_use(calculator)), truth, risk)}
     for key, other in calculator.alternatives.items() if every_model else ():
         if key != calculator.model or calculator.shift:

@@ -6,9 +6,11 @@ import numpy as np
 
 from ..clinical.catalog import CATALOG, labels
 from ..clinical.logic import NO
-from ..errors import InputError
+from ..errors import InputError, Remedy
+from ..intake.answers import Answers
 from ..intake.cohort import Cohort, Exclusion, enrol
-from ..intake.matching import Answers, match_columns
+from ..intake.counting import REPEATED, refuse_copy, repeats
+from ..intake.matching import match_columns
 from ..intake.notes import Severity, worst
 from ..intake.outcomes import read_outcome
 from ..intake.patients import list_readings
@@ -42,12 +44,21 @@ def read_cohort(
     levels = read_outcome(table, outcome, event, study.levels)
     matches = match_columns(table, wanted, answers.without(outcome))
     read = list_readings(table, matches).cohort(wanted)
-    say(described(matches))
+    say(described(table, matches))
     exclusions = [
         Exclusion("An impossible or unreadable value", worst(read.notes, read.values.rows) == Severity.REFUSED),
         Exclusion("No outcome", np.isnan(levels), for_missing_data=True),
         *(Exclusion(f"Not eligible: {one.otherwise}", one.met(read.values) == NO) for one in requirements),
     ]
+    usable = ~np.any([one.rows for one in exclusions], axis=0)
+    later = repeats(table, answers.id, usable)
+    exclusions.append(Exclusion(REPEATED.rstrip("."), later))
+    for match in matches:
+        if match.key in _candidates(protocol):
+            happened = levels[usable & ~later] >= study.cut
+            refuse_copy(
+                match.name, read.values[match.key][usable & ~later], happened, Remedy("column", f"{match.name}=")
+            )
     cohort = enrol(read.values, levels, "Rows in the file", [one for one in exclusions if one.rows.any()], {})
     for reason, count in cohort.flow[1:]:
         say(f"Left out {count:,}: {reason}")

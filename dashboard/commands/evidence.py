@@ -2,13 +2,18 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from riskdesk.core.files import check_output, write_whole
 from riskdesk.dashboard.commands import options as o
+from riskdesk.dashboard.commands.file_options import ABOUT_VARIABLES, reads_a_file
 from riskdesk.dashboard.commands.printing import print_json, print_lines
+
+if TYPE_CHECKING:
+    from riskdesk.core.intake.answers import Answers
+
 
 _ROWS = {
     **{"auc": "AUC", "calibration_slope": "Calibration slope", "calibration_intercept": "Calibration intercept"},
@@ -17,15 +22,25 @@ _ROWS = {
 }
 
 
-def with_each_risk_flagged(arguments: list[str]) -> list[str]:
+def with_each_column_flagged(arguments: list[str]) -> list[str]:
     """Turns `--risk a b` into `--risk a --risk b`, since Typer has no option with a variable number of values."""
     if arguments[0] != "evaluate":
         return arguments
     result: list[str] = []
     for argument in arguments:
-        follows = result[-2:-1] == ["--risk"] and not argument.startswith("-") and not Path(argument).is_file()
-        result += ["--risk", argument] if follows else [argument]
+        follows = (
+            result[-2:-1] in (["--risk"], ["--score"]) and not argument.startswith("-") and not Path(argument).is_file()
+        )
+        result += [result[-2], argument] if follows else [argument]
     return result
+
+
+def _print_score(name: str, fields: dict[str, Any]) -> None:
+    from riskdesk.core.exhibits.evidence.scores import cutoff_table
+
+    drawn = cutoff_table(name, fields, "")
+    assert drawn.table is not None
+    print_lines(f"\n{drawn.title}", drawn.table.to_string(index=False), drawn.caption)
 
 
 def _report(summary: dict[str, Any], as_json: bool) -> None:
@@ -41,8 +56,13 @@ def _report(summary: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(summary)
         return
-    print_lines(f"n = {summary['n']:,}, {summary['events']:,} events, threshold {threshold_text(summary['threshold'])}")
+    has_risks = any("cutoffs" not in fields for fields in summary["models"].values())
+    at = f", threshold {threshold_text(summary['threshold'])}" * has_risks
+    print_lines(f"n = {summary['n']:,}, {summary['events']:,} events{at}")
     for name, fields in summary["models"].items():
+        if "cutoffs" in fields:
+            _print_score(name, fields)
+            continue
         print_lines(f"\n{name}", *(f"  {label:<22}{figure(fields, key)}" for key, label in _ROWS.items()))
         print_lines(f"  {'TP, FP, FN, TN':<22}{', '.join(str(fields[cell]) for cell in ('tp', 'fp', 'fn', 'tn'))}")
     for pair in summary["comparisons"]:
@@ -60,20 +80,39 @@ def _report(summary: dict[str, Any], as_json: bool) -> None:
             print_lines(f"\n{mix.table.to_string(index=False)}")
 
 
+@reads_a_file(*ABOUT_VARIABLES)
 def evaluate(
     file: o.File,
     outcome: o.Outcome,
-    risk: Annotated[list[str], Option(metavar="COL...", help="One or more columns of predicted risks.")],
-    threshold: Annotated[str, Option(metavar="T", help="As 0.075 or 7.5%.")] = "20%",
+    risk: Annotated[list[str] | None, Option(metavar="COL...", help="Columns of predicted risks.")] = None,
+    score: Annotated[list[str] | None, Option(metavar="COL...", help="Points scores, markers or yes/no tests.")] = None,
+    threshold: Annotated[str, Option(metavar="T", help="For the risks, as 0.075 or 7.5%.")] = "20%",
+    cutoff: Annotated[float | None, Option(help="For the scores. Default: the best by Youden's index.")] = None,
     event: o.Event = None,
     percent: Annotated[bool | None, Option("--percent/--no-percent", help="The risks run to 100, or to 1.")] = None,
-    sheet: o.Sheet = None,
+    scale: Annotated[list[str] | None, Option(metavar="COL=percent|share", help="One column's own scale.")] = None,
     as_json: o.AsJson = False,
+    *,
+    answers: "Answers",
 ) -> None:
-    """The performance of any model's predictions."""
+    """The performance of any model's predictions, or of a score or test."""
     from riskdesk.core import api
 
-    _report(api.evaluate(file, outcome, risk, o.share_of(threshold), event, percent, sheet), as_json)
+    share, scales = o.share_of(threshold), o.pairs(scale, "--scale")
+    summary = api.evaluate(
+        file,
+        outcome,
+        risk or (),
+        share,
+        event,
+        percent,
+        scores=score or (),
+        cutoff=cutoff,
+        scales=scales,
+        answers=answers,
+        say=o.say,
+    )
+    _report(summary, as_json)
 
 
 def per_thousand(sensitivity: o.Share, specificity: o.Share, prevalence: o.Share, as_json: o.AsJson = False) -> None:
@@ -90,6 +129,7 @@ def per_thousand(sensitivity: o.Share, specificity: o.Share, prevalence: o.Share
         )
 
 
+@reads_a_file()
 def validate(
     study: o.StudyKey,
     file: o.File,
@@ -103,23 +143,17 @@ def validate(
     level: o.Level = None,
     bundles: o.Bundles = None,
     recalibration: o.Recalibration = None,
-    column: o.Columns = None,
-    unit: o.Units = None,
-    codes: o.Codes = None,
-    decimal: o.Decimal = None,
-    below_limit: o.BelowLimit = None,
-    sheet: o.Sheet = None,
+    *,
+    answers: "Answers",
 ) -> None:
     """A bundled model's performance on your cohort."""
     from riskdesk.core import api
 
-    calculator, answers = (
-        api.model(study, cohort, arm, model, level, bundles, recalibration),
-        o.answers_of(column, unit, codes, decimal, below_limit, sheet),
-    )
+    calculator = api.model(study, cohort, arm, model, level, bundles, recalibration)
     _report(api.validate(calculator, file, outcome, o.threshold_of(threshold), event, answers, o.say), as_json)
 
 
+@reads_a_file()
 def recalibrate(
     study: o.StudyKey,
     file: o.File,
@@ -132,19 +166,14 @@ def recalibrate(
     model: o.Model = None,
     level: o.Level = None,
     bundles: o.Bundles = None,
-    column: o.Columns = None,
-    unit: o.Units = None,
-    codes: o.Codes = None,
-    decimal: o.Decimal = None,
-    below_limit: o.BelowLimit = None,
-    sheet: o.Sheet = None,
+    *,
+    answers: "Answers",
 ) -> None:
     """Correct a model's risks for your patients."""
     from riskdesk.core import api
 
     if output:
         check_output(output, [".json"], file)
-    answers = o.answers_of(column, unit, codes, decimal, below_limit, sheet)
     fit = api.recalibrate(
         api.model(study, cohort, arm, model, level, bundles), file, outcome, slope, event, answers, o.say
     )

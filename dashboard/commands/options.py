@@ -2,14 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from riskdesk.core.errors import InputError
-
-if TYPE_CHECKING:
-    from riskdesk.core.intake.matching import Answers
 
 StudyKey = Annotated[str, Argument(metavar="STUDY", help="A key from `riskdesk studies`.")]
 StudyOrAll = Annotated[str, Argument(metavar="STUDY", help="A key from `riskdesk studies`, or `all`.")]
@@ -28,13 +25,8 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Columns = Annotated[
     list[str] | None, Option("--column", metavar="HEADER=KEY", help="What a column is. An empty KEY ignores it.")
 ]
-Units = Annotated[list[str] | None, Option("--unit", metavar="KEY=UNIT", help="A column's unit.")]
-Codes = Annotated[
-    list[str] | None, Option("--codes", metavar="KEY:CODE=LEVEL,...", help="Such as sex:1=male,2=female.")
-]
-Decimal = Annotated[str | None, Option(metavar="MARK", help='The decimal mark, "." or ",", for numbers like 1,234.')]
-BelowLimit = Annotated[str | None, Option(metavar="half|limit", help="What to take a value such as <0.5 as.")]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
+HeaderRow = Annotated[int | None, Option(metavar="N", help="The line that holds the column names, counting from 1.")]
 
 
 def say(message: str) -> None:
@@ -45,23 +37,6 @@ def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
     if wrong := [text for text in texts or () if "=" not in text]:
         raise InputError(f'{option} needs the form NAME=VALUE, not "{wrong[0]}".')
     return {name.strip(): value.strip() for name, _, value in (text.rpartition("=") for text in texts or ())}
-
-
-def answers_of(
-    columns: list[str] | None,
-    units: list[str] | None,
-    codes: list[str] | None,
-    decimal: str | None,
-    below_limit: str | None,
-    sheet: str | None,
-) -> "Answers":
-    from riskdesk.core.intake.headers import parse_codes
-    from riskdesk.core.intake.matching import Answers
-
-    meanings = {key: parse_codes(text) for key, _, text in (one.partition(":") for one in codes or ())}
-    if not all(meanings.values()):
-        raise InputError("--codes needs the form KEY:CODE=LEVEL,CODE=LEVEL, such as sex:1=male,2=female.")
-    return Answers(pairs(columns, "--column"), pairs(units, "--unit"), meanings, decimal, below_limit, sheet)
 
 
 def share_of(text: str) -> float:

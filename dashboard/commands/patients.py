@@ -1,14 +1,18 @@
 """Commands about studies and patients."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from riskdesk.core.errors import BundleError, InputError
 from riskdesk.core.files import check_output
 from riskdesk.dashboard.commands import options as o
+from riskdesk.dashboard.commands.file_options import reads_a_file
 from riskdesk.dashboard.commands.printing import print_csv, print_json, print_lines
+
+if TYPE_CHECKING:
+    from riskdesk.core.intake.answers import Answers
 
 
 def studies(bundles: o.Bundles = None) -> None:
@@ -61,6 +65,7 @@ def template(
     )
 
 
+@reads_a_file()
 def score(
     study: o.StudyOrAll,
     file: o.File,
@@ -74,12 +79,8 @@ def score(
     level: o.Level = None,
     bundles: o.Bundles = None,
     recalibration: o.Recalibration = None,
-    column: o.Columns = None,
-    unit: o.Units = None,
-    codes: o.Codes = None,
-    decimal: o.Decimal = None,
-    below_limit: o.BelowLimit = None,
-    sheet: o.Sheet = None,
+    *,
+    answers: "Answers",
 ) -> None:
     """Score each row of a patient list."""
     from riskdesk.core import api
@@ -88,7 +89,6 @@ def score(
 
     if output:
         check_output(output, WRITERS, file)
-    answers = o.answers_of(column, unit, codes, decimal, below_limit, sheet)
     if study == api.ALL:
         _refuse_a_choice(cohort, arm, model, level)
         fit = api.LocalFit.from_json(api.read_bytes(recalibration)) if recalibration else None
@@ -117,13 +117,14 @@ def cpx(
     end_seconds: Annotated[float | None, Option(metavar="S", help="When exercise ends.")] = None,
     column: o.Columns = None,
     sheet: o.Sheet = None,
+    header_row: o.HeaderRow = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Summarise a breath-by-breath exercise test."""
     from riskdesk.core import api
     from riskdesk.core.exercise.analysis import measurement_texts
 
-    result = api.cpx(file, weight, rest_seconds, end_seconds, o.pairs(column, "--column"), sheet)
+    result = api.cpx(file, weight, rest_seconds, end_seconds, o.pairs(column, "--column"), sheet, header_row)
     if as_json:
         print_json(result)
     else:

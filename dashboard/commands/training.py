@@ -3,14 +3,19 @@
 import re
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from riskdesk.core.errors import InputError
 from riskdesk.dashboard.commands import options as o
+from riskdesk.dashboard.commands.file_options import reads_a_file
+
+if TYPE_CHECKING:
+    from riskdesk.core.intake.answers import Answers
 
 
+@reads_a_file()
 def train(
     studies: Annotated[list[str] | None, Argument(metavar="[STUDY]...", help="Default: every study.")] = None,
     quick: Annotated[bool, Option("--quick", help="A small trial run, marked as such.")] = False,
@@ -27,12 +32,8 @@ def train(
     ] = None,
     jobs: Annotated[int, Option(min=-1, help="Workers. -1 uses every core.")] = -1,
     event: o.Event = None,
-    column: o.Columns = None,
-    unit: o.Units = None,
-    codes: o.Codes = None,
-    decimal: o.Decimal = None,
-    below_limit: o.BelowLimit = None,
-    sheet: o.Sheet = None,
+    *,
+    answers: "Answers",
 ) -> None:
     """Run the papers' protocols. An interrupted run resumes, and leaves the old bundle whole."""
     import joblib
@@ -63,7 +64,6 @@ def train(
 
         if data and outcome and studies:
             name = cohort or re.sub(r"\W+", "-", data.stem).strip("-").lower() or "own"
-            answers = o.answers_of(column, unit, codes, decimal, below_limit, sheet)
             folder = api.retrain(studies[0], data, outcome, out, name, event, quick, answers, say, progress)
         else:
             folder = api.train(studies or (), out, sources, quick, cohort, say, progress)

@@ -1,54 +1,70 @@
 """The explorers for predictions from anywhere, or for a published sensitivity and specificity."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from riskdesk.core.evidence.validation import USUAL_THRESHOLD, of_predictions
+from riskdesk.core.evidence.validation import USUAL_THRESHOLD, Validation, of_predictions
+from riskdesk.core.exhibits.evidence import discrimination
+from riskdesk.core.exhibits.evidence.scores import cutoff_table
 from riskdesk.core.exhibits.wording import PURPOSE
-from riskdesk.core.intake.outcomes import read_predictions
+from riskdesk.core.intake.predictions import read_predictions
 from riskdesk.core.render.explorer import published_html
-from riskdesk.core.render.markup import tag
+from riskdesk.core.render.markup import table_html, tag
 from riskdesk.core.scoring.case import Threshold, parse_percent
 from riskdesk.dashboard.frame import frame, heading
+from riskdesk.dashboard.sections.exhibits import show_all
 from riskdesk.dashboard.sections.uploads import upload_box
-from riskdesk.dashboard.sections.validation import choose_outcome, explorer_tabs, usable
+from riskdesk.dashboard.sections.validation import choose_identifier, choose_outcome, explorer_tabs, usable
 from riskdesk.dashboard.visit import current
-from riskdesk.dashboard.widgets import caption, errors_shown, open_tab, pick, say
+from riskdesk.dashboard.widgets import caption, errors_shown, open_tab, pick, plain_markdown, say
 
 SLOT = "predictions"
 _READINGS = {100: "Proportions: 0.80 is 80%", 1: "Percentages: 0.80 is 0.8%"}
-_SCALES = {"file": "as the file says", "share": "from 0 to 1", "percent": "from 0 to 100"}
+_SCALES = {"": "as the file says", "share": "from 0 to 1", "percent": "from 0 to 100"}
+_PREVIEW_ROWS = 5
+
+
+def _scores_tab(result: Validation, inputs: str) -> None:
+    summary = current().keep("score-tables", inputs, lambda: result.summary(USUAL_THRESHOLD))
+    evaluation = replace(result.evaluation, model=next(iter(result.scores)))
+    tables = (cutoff_table(name, summary["models"][name], evaluation.footer) for name in result.scores)
+    show_all([*tables, discrimination.roc(evaluation, {}), discrimination.paired_comparisons(evaluation)])
 
 
 def from_predictions() -> None:
-    upload = upload_box(SLOT, "One row for each person, with the outcome and one or more predicted risks")
+    upload = upload_box(SLOT, "One row for each person, with the outcome and any predicted risks, scores or tests")
     if upload is None:
         return
     table = upload.table(SLOT, lambda header: False)
+    scope = upload.identity
+    st.html(table_html(table.cells.head(_PREVIEW_ROWS).set_axis(table.names, axis=1).iloc[:, :30], "The first rows"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         outcome, event = choose_outcome(upload, table, "Outcome column")
-        risks = st.multiselect(
-            "Risk columns", table.names, key=f"risks-{upload.number}", width=380, persist_state="session"
+        risks, scores = (
+            st.multiselect(label, table.names, key=f"{label}-{scope}", width=300, persist_state="session")
+            for label in ("Risk columns", "Scores, markers or tests")
         )
-        percent = pick("Risks run", _SCALES, f"percent-{upload.number}", width=200)
-        named = {name: name for name in risks}
-        focus = pick("In focus", named, f"focus-{upload.number}", width=200) if len(risks) > 1 else None
-    if not (outcome and risks):
-        caption("Choose the outcome and at least one column of risks.")
+        identifier = choose_identifier(upload, table)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        said = {
+            name: pick(f"{plain_markdown(name)} runs", _SCALES, f"scale-{scope}-{name}", width=200) for name in risks
+        }
+        focus = (
+            pick("In focus", {name: name for name in risks}, f"focus-{scope}", width=200) if len(risks) > 1 else None
+        )
+    if not (outcome and risks + scores):
+        caption("Choose the outcome and at least one column of risks or scores.")
         return
-    inputs = (upload.identity, outcome, tuple(risks), event, percent)
-    result = current().keep(
-        "predictions",
-        inputs,
-        lambda: of_predictions(
-            *read_predictions(table, outcome, risks, event, None if percent == "file" else percent == "percent"),
-            outcome,
-        ),
-    )
+    scales = {name: scale for name, scale in said.items() if scale}
+    read = partial(read_predictions, table, outcome, risks, scores, event, None, scales, identifier)
+    inputs = repr((scope, outcome, risks, scores, event, scales, identifier))
+    result = current().keep("predictions", inputs, lambda: of_predictions(*read(), outcome))
     if usable(result):
-        result = replace(result, evaluation=replace(result.evaluation, model=focus or risks[0]))
-        tabs = explorer_tabs(result, upload.choices.setdefault("threshold", Threshold(USUAL_THRESHOLD)))
+        threshold = upload.choices.setdefault("threshold", Threshold(USUAL_THRESHOLD))
+        tabs = dict(explorer_tabs(result.of_risks(focus or risks[0]), threshold)) if risks else {}
+        tabs |= {"Scores and tests": partial(_scores_tab, result, inputs)} if scores else {}
         name, tab = open_tab("prediction-tabs", list(tabs))
         with tab:
             tabs[name]()

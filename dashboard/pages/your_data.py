@@ -7,7 +7,6 @@ import streamlit as st
 
 from riskdesk.core import api
 from riskdesk.core.clinical.catalog import CATALOG
-from riskdesk.core.clinical.values import Array
 from riskdesk.core.exhibits.evidence.calibration import calibration
 from riskdesk.core.exhibits.evidence.cohort import case_mix
 from riskdesk.core.intake.cohort import Cohort
@@ -22,20 +21,20 @@ from riskdesk.dashboard.frame import frame, heading
 from riskdesk.dashboard.sections.chooser import choose_model, choose_study
 from riskdesk.dashboard.sections.exhibits import show, show_all
 from riskdesk.dashboard.sections.files import use_recalibration
-from riskdesk.dashboard.sections.matching import answers_of, confirmed_matches
+from riskdesk.dashboard.sections.matching import answers_of, confirmed_matches, load_answers_box
 from riskdesk.dashboard.sections.scored_list import ReadList, scored_list
 from riskdesk.dashboard.sections.study import introduce
 from riskdesk.dashboard.sections.uploads import put, upload_box
-from riskdesk.dashboard.sections.validation import choose_outcome, explorer_tabs, usable
+from riskdesk.dashboard.sections.validation import choose_identifier, choose_outcome, explorer_tabs, usable
 from riskdesk.dashboard.visit import current
 from riskdesk.dashboard.widgets import errors_shown, open_tab, say
 
 SLOT = "patients"
 
 
-def recalibration_tab(calculator: Calculator, cohort: Cohort, events: Array, outcome: str) -> None:
+def recalibration_tab(calculator: Calculator, cohort: Cohort, outcomes: validation.Outcomes) -> None:
     original = replace(calculator, shift=None)
-    evaluation = validation.validate(original, cohort, events, outcome).evaluation
+    evaluation = validation.validate(original, cohort, outcomes).evaluation
     with_slope = st.radio(
         "Correct",
         (False, True),
@@ -73,33 +72,37 @@ def page() -> None:
                 args=(SLOT, "invented.csv", csv_bytes(api.template(calculator, example=True))),
             )
         return
+    load_answers_box(upload)
     table = upload.table(SLOT, patient_glossary().knows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         outcome, event = choose_outcome(upload, table, "Outcome column, to validate or recalibrate", calculator.cut)
-    confirmed = confirmed_matches(calculator, upload, table)
+        identifier = choose_identifier(upload, table) if outcome else None
+    confirmed = confirmed_matches(calculator, upload, table, outcome)
     if confirmed is None:
         return
     matches, reading = confirmed
     cohort = visit.keep(
-        "cohort", reading, lambda: lists.read_list([calculator], table, matches).cohort(calculator.inputs)
+        "cohort",
+        (reading, calculator.essential),
+        lambda: calculator.cohort_in(lists.read_list([calculator], table, matches)),
     )
     tabs = {
         "Scores": lambda: scored_list(
-            calculator, ReadList(upload.name, table, matches, answers_of(upload.choices), reading), cohort
+            calculator, ReadList(upload.name, table, matches, answers_of(upload).without(outcome), reading), cohort
         )
     }
     if outcome:
         with errors_shown():
-            events = validation.event_rows(calculator, table, outcome, event)
+            outcomes = validation.read_outcomes(calculator, table, outcome, event, identifier)
             result = visit.keep(
                 "validation",
-                (reading, calculator, outcome, event),
-                lambda: validation.validate(calculator, cohort, events, outcome, every_model=True),
+                (reading, calculator, outcome, event, identifier),
+                lambda: validation.validate(calculator, cohort, outcomes, every_model=True),
             )
             if usable(result):
                 tabs |= explorer_tabs(result, visit.choices().threshold)
                 tabs["Case mix"] = lambda: show(case_mix(result.case_mix, result.evaluation.footer))
-                tabs["Recalibrate"] = lambda: recalibration_tab(calculator, cohort, events, outcome)
+                tabs["Recalibrate"] = lambda: recalibration_tab(calculator, cohort, outcomes)
     name, tab = open_tab("list-tabs", list(tabs))
     with tab:
         tabs[name]()

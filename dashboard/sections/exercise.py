@@ -66,7 +66,7 @@ def exercise_panel(calculator: Calculator) -> None:
             st.button("Take the last test's measurements out of the form", on_click=_fill_form, args=({},))
     else:
         with errors_shown():
-            table = upload.table(EXERCISE_FILE, is_signal)
+            table = upload.table(EXERCISE_FILE, is_signal, under_a_summary=True)
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 with st.popover("Choose columns"):
                     picked = {
@@ -74,7 +74,7 @@ def exercise_panel(calculator: Calculator) -> None:
                             signal.label,
                             table.names,
                             None,
-                            key=f"{key}-{upload.number}",
+                            key=f"{key}-{upload.identity}",
                             placeholder="as recognised",
                             persist_state="session",
                         )

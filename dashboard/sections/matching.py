@@ -1,139 +1,131 @@
 """Confirming and correcting how a patient list's columns are read."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from riskdesk.core.clinical.catalog import CATALOG, with_sources
-from riskdesk.core.intake.cells import code_of, is_missing
-from riskdesk.core.intake.matching import Answers, Match, match_columns
+from riskdesk.core.clinical.catalog import with_sources
+from riskdesk.core.clinical.consistency import witnesses
+from riskdesk.core.errors import RiskdeskError
+from riskdesk.core.intake.answers import Answers
+from riskdesk.core.intake.matching import Match, match_columns
 from riskdesk.core.intake.table import Table
 from riskdesk.core.render.markup import table_html
 from riskdesk.core.scoring.calculator import Calculator
 from riskdesk.core.scoring.guards import needed_text
-from riskdesk.core.scoring.lists import absent_inputs, survey_caution
+from riskdesk.core.scoring.lists import absent_inputs, absent_text, survey_caution
+from riskdesk.core.scoring.saved_answers import answers_from_json, answers_to_json
+from riskdesk.dashboard.downloads import download
+from riskdesk.dashboard.retention import take_upload
+from riskdesk.dashboard.sections.column_answers import assign, column_controls
 from riskdesk.dashboard.sections.uploads import Upload
 from riskdesk.dashboard.visit import current
-from riskdesk.dashboard.widgets import caption, say, select
+from riskdesk.dashboard.widgets import caption, plain_markdown, say, select
 
-_MOST_CODES = 12
-
-
-def answers_of(choices: dict[str, Any]) -> Answers:
-    columns = dict.fromkeys(choices.get("ignored", ()), "") | {
-        name: key for key, name in choices.get("columns", {}).items() if name
-    }
-    codes = {
-        key: known
-        for key, meanings in choices.get("codes", {}).items()
-        if (known := {code: level for code, level in meanings.items() if level})
-    }
-    units = {key: unit for key, unit in choices.get("units", {}).items() if unit}
-    return Answers(columns, units, codes, choices.get("decimal"), choices.get("below_limit")).without(
-        choices.get("outcome")
-    )
+_ABOUT_THE_SHEET = ("by_column", "decimal", "below_limit", "header_row", "dates", "id")
+_WHOLE_FILE = {
+    "decimal": ("1,234 means", {None: "as other numbers show", ".": "a thousand and more", ",": "one and a bit"}),
+    "below_limit": ("<0.5 is taken as", {None: "a typical value below it", "half": "half of it", "limit": "0.5"}),
+    "dates": ("03/04/1950 is", {None: "as other dates show", "dmy": "3 April", "mdy": "4 March"}),
+}
 
 
-def _use_column(choices: dict[str, Any], key: str, before: str | None, name: str | None) -> None:
-    choices.setdefault("ignored", set()).update(filter(None, [before]))
-    choices["columns"] = {other: taken for other, taken in choices.get("columns", {}).items() if taken != name} | {
-        key: name
-    }
+def answers_of(upload: Upload) -> Answers:
+    about = upload.about_sheet
+    return Answers(sheet=upload.sheet or None, **{name: about[name] for name in _ABOUT_THE_SHEET if name in about})
 
 
-def _controls(table: Table, choices: dict[str, Any], key: str, match: Match | None, undecided: bool) -> None:
-    variable, name = CATALOG[key], match.name if match else None
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        columns = {None: "choose a column" if undecided else "no column"} | {column: column for column in table.names}
-        select(
-            f"Column for {variable.label}",
-            columns,
-            None if undecided else name,
-            partial(_use_column, choices, key, name),
-            width=260,
-        )
-        if match and not variable.levels:
-            units = {None: "choose a unit"} | {unit.name: unit.name or "none" for unit in variable.units}
-            store = partial(choices.setdefault("units", {}).__setitem__, key)
-            select(
-                f"Unit of {variable.label}", units, None if match.question else match.reader.unit.name, store, width=200
-            )
-        elif match:
-            meanings = choices.setdefault("codes", {}).setdefault(key, {})
-            found = sorted({code_of(text) for text in table.column(match.name).unique() if not is_missing(text)})
-            for number, code in enumerate(found[:_MOST_CODES]):
-                levels = {None: f"{code}: as written"} | {
-                    level: f"{code} = {level}" for level in (*variable.levels, "unknown")
-                }
-                select(
-                    f"{variable.label}, code {number + 1}",
-                    levels,
-                    meanings.get(code),
-                    partial(meanings.__setitem__, code),
-                    width=170,
-                )
+def _load_answers(choices: dict[str, Any], key: str) -> None:
+    choices["loads"] = choices.get("loads", 0) + 1
+    if file := take_upload(key):
+        try:
+            saved = answers_from_json(file[1])
+        except RiskdeskError as error:
+            current().errors.append(f"{file[0]} was not loaded. {error}")
+            return
+        choices["loaded"] = {name: getattr(saved, name) for name in _ABOUT_THE_SHEET}
+        if saved.sheet is not None:
+            choices["sheet"] = str(saved.sheet)
 
 
-def _summary(table: Table, matches: list[Match]) -> pd.DataFrame:
+def load_answers_box(upload: Upload) -> None:
+    """Before the table is read, since the answers may be what lets it be."""
+    with st.popover("Use saved answers"):
+        key = f"answers-{upload.number}-{upload.choices.get('loads')}"
+        args = (upload.choices, key)
+        st.file_uploader("Answers saved from an earlier export", "json", key=key, on_change=_load_answers, args=args)
+
+
+def _summary(matches: list[Match]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Column": match.name,
             "Read as": match.reader.variable.label,
             "Unit or codes": ", ".join(f"{code} = {level}" for code, level in match.reader.codes.items())
             or match.reader.unit.name,
-            "First values": ", ".join(text[:20] or "blank" for text in table.column(match.name).head(3)),
+            "First values": ", ".join(text[:20] or "blank" for text in match.cells.head(3)),
         }
         for match in matches
     )
 
 
-def confirmed_matches(calculator: Calculator, upload: Upload, table: Table) -> tuple[list[Match], str] | None:
-    """The matches and a text that identifies them, once the visitor has confirmed them."""
-    choices = upload.choices
-    answers = answers_of(choices)
-    reading = repr((upload.identity, calculator.inputs, answers))
-    matches = current().keep("matches", reading, lambda: match_columns(table, calculator.inputs, answers))
-    if choices.get("confirmed") == reading:
-        st.button("Change how the columns are read", on_click=choices.pop, args=("confirmed",))
-        return matches, reading
-    keys = [match.reader.variable.key for match in matches]
-    by_key = dict(zip(keys, matches, strict=True))
-    absent = absent_inputs(calculator, matches)
-    if matches:
-        st.html(table_html(_summary(table, matches), "How the columns are read"))
-    unused = [name for name in table.names if name not in {match.name for match in matches}]
-    caption(
-        f"{len(table.cells):,} rows."
-        + (f" Passed through unread: {', '.join(unused[:30])}." if unused else "")
-        + survey_caution(matches)
-    )
-    questions = {match.reader.variable.key: str(match.question) for match in matches if match.question}
-    for text in (*questions.values(), *(f"No column was found for {needed_text(key)}." for key in absent)):
-        say(text, "warning")
-    asked = [*questions, *absent, *choices.get("codes", {}), *choices.get("columns", {}), *choices.get("units", {})]
-    offered = with_sources(calculator.inputs)
-    more = st.multiselect(
-        "Change how another variable is read", offered, format_func=lambda key: CATALOG[key].label, width=420
-    )
-    for key in dict.fromkeys(key for key in (*asked, *more) if key in offered):
-        _controls(table, choices, key, by_key.get(key), keys.count(key) > 1)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        marks = {None: "as the file's other numbers show", ".": "a thousand and more", ",": "one and a bit"}
-        select("1,234 means", marks, choices.get("decimal"), partial(choices.__setitem__, "decimal"), width=260)
-        limits = {None: "refuse the row", "half": "take half the limit", "limit": "take the limit"}
+def _questions(calculator: Calculator, upload: Upload, table: Table, matches: list[Match]) -> bool:
+    """Says whether any is left. Each has its control under it."""
+    answers, scope = upload.about_sheet.setdefault("by_column", {}), upload.identity
+    absent, needed = absent_inputs(calculator, matches), with_sources(calculator.inputs)
+    for key in absent:
+        say(f"No column was found for {needed_text(key)}.", "warning")
+        columns = {None: "choose a column"} | {name: name for name in table.names}
         select(
-            "For a value such as <0.5",
-            limits,
-            choices.get("below_limit"),
-            partial(choices.__setitem__, "below_limit"),
-            width=220,
+            f"Column for {needed_text(key)}",
+            columns,
+            None,
+            partial(assign, answers, key=key),
+            f"{scope}-{key}",
+            width=300,
         )
-        st.button(
-            "Confirm",
-            disabled=bool(questions or absent),
-            on_click=choices.__setitem__,
-            args=("confirmed", reading),
-        )
+    # Of a pair of pressures, the first stands for the column.
+    by_name = {match.name: match for match in matches[::-1]}
+    more = st.multiselect("Change how a column is read", table.names, key=f"more-{scope}", width=420)
+    for name in table.names:
+        match = by_name.get(name)
+        if match and match.question:
+            say(str(match.question), "warning")
+        if name in more or name in answers or (match and match.question):
+            column_controls(answers, name, match, (*needed, *witnesses(needed)), scope)
+    return bool(absent) or any(match.question for match in matches)
+
+
+def confirmed_matches(
+    calculator: Calculator, upload: Upload, table: Table, outcome: str | None
+) -> tuple[list[Match], str] | None:
+    """The matches and a text that identifies them, once the visitor has confirmed them."""
+    about = upload.about_sheet
+    about.setdefault("by_column", {})
+    answers = answers_of(upload)
+    reading = repr((upload.identity, calculator.inputs, replace(answers, id=None), outcome))
+    matches = current().keep(
+        "matches", reading, lambda: match_columns(table, calculator.inputs, answers.without(outcome))
+    )
+    clear = [match for match in matches if not match.guessed]
+    if about.get("confirmed") == reading:
+        with st.container(horizontal=True):
+            st.button("Change how the columns are read", on_click=about.pop, args=("confirmed",))
+            download("Save these answers", partial(answers_to_json, answers), "riskdesk-answers.json")
+        caption(absent_text([calculator], clear))
+        return matches, reading
+    if clear:
+        st.html(table_html(_summary(clear), "How the columns are read"))
+    unused = [name for name in table.names if name not in {match.name for match in matches}]
+    unread = f"Passed through unread: {', '.join(unused[:30])}. " if unused else ""
+    caption(unread + absent_text([calculator], clear) + survey_caution(matches))
+    open_questions = _questions(calculator, upload, table, matches)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name, (label, options) in _WHOLE_FILE.items():
+            store = partial(about.__setitem__, name)
+            select(plain_markdown(label), options, about.get(name), store, f"{name}-{upload.identity}", width=220)
+        st.button("Confirm", disabled=open_questions, on_click=about.__setitem__, args=("confirmed", reading))
     return None

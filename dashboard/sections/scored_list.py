@@ -8,8 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from riskdesk.core.exhibits.wording import answer_text, subject_of
+from riskdesk.core.intake.answers import Answers
 from riskdesk.core.intake.cohort import Cohort
-from riskdesk.core.intake.matching import Answers, Match, match_columns
+from riskdesk.core.intake.matching import Match, match_columns
 from riskdesk.core.intake.patients import entries_of_row
 from riskdesk.core.intake.table import Table
 from riskdesk.core.render.spreadsheet import EXCEL_ROWS, WRITERS
@@ -60,12 +61,12 @@ def _file_for_every_study(read: ReadList) -> bytes:
 def _patient(read: ReadList, row: int) -> Patient:
     """With whatever the other studies can read of the row without a question."""
     matches = _for_every_study(read)[1]
-    unclear = {match.reader.variable.key for match in matches if match.question}
-    clear = [*(match for match in matches if match.reader.variable.key not in unclear), *read.matches]
+    unclear = {match.key for match in matches if match.question}
+    clear = [*(match for match in matches if match.key not in unclear), *read.matches]
     first = read.table.names[0]
     cell = "" if first in {match.name for match in clear} else read.table.column(first).iloc[row].strip()[:_NAME_LENGTH]
     source = f"Row {row + 1:,} of {read.name}" + (f" ({first[:_NAME_LENGTH]}: {cell})" if cell else "")
-    return Patient(entries_of_row(read.table, clear, row), source=source)
+    return Patient(entries_of_row(clear, row), source=source)
 
 
 @st.fragment

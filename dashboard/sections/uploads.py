@@ -1,19 +1,23 @@
 """Receiving a file. It stays in the visitor's own session, in memory, until they remove it or leave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from typing import Any
 
 import streamlit as st
 
-from riskdesk.core.intake.formats import BROWSER_LIMITS, SUFFIXES
-from riskdesk.core.intake.table import Recognise, Table, read_table
+from riskdesk.core.errors import InputError
+from riskdesk.core.intake.formats import SUFFIXES, read_sheets
+from riskdesk.core.intake.grid import BROWSER_LIMITS, Sheet
+from riskdesk.core.intake.table import Recognise, Table, table_in, usual_sheet
 from riskdesk.dashboard.retention import free_soon, take_upload
 from riskdesk.dashboard.visit import current
-from riskdesk.dashboard.widgets import caption, say
+from riskdesk.dashboard.widgets import bound, caption, say, select
 
 _NUMBERS = count()
+_LINE_BOX = partial(st.number_input, min_value=1, value=None, placeholder="as found", width=150)
 
 
 @dataclass
@@ -21,28 +25,49 @@ class Upload:
     name: str
     data: bytes
     number: int = field(default_factory=lambda: next(_NUMBERS))
-    # What the visitor has said about this file.
+    # What the visitor has said about the file, and under "sheets" about each of its sheets.
     choices: dict[str, Any] = field(default_factory=dict)
+    # The one in view.
     sheet: str | None = None
 
     @property
-    def identity(self) -> tuple[int, str | None]:
-        """Part of the key of everything that is worked out from the table."""
-        return self.number, self.sheet
+    def about_sheet(self) -> dict[str, Any]:
+        return self.choices.setdefault("sheets", {}).setdefault(self.sheet, {})
 
-    def table(self, slot: str, recognise: Recognise) -> Table:
-        if self.name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods")):
-            self.sheet = (
-                st.text_input(
-                    "Sheet, if the workbook has several", key=f"sheet-{self.number}", width=280, persist_state="session"
-                )
-                or None
-            )
-        return current().keep(
-            f"{slot}-table",
-            self.identity,
-            lambda: read_table(self.data, self.name, recognise, BROWSER_LIMITS, self.sheet),
-        )
+    @property
+    def identity(self) -> str:
+        """Part of the key of everything that is worked out from the table, and of every control about it."""
+        return repr((self.number, self.sheet, self.about_sheet.get("header_row")))
+
+    def _choose_sheet(self, sheets: Mapping[str, Sheet], recognise: Recognise) -> None:
+        doubt = None
+        if self.choices.get("sheet") not in sheets:
+            try:
+                self.choices["sheet"] = usual_sheet(sheets, recognise)
+            except InputError as error:
+                doubt = error
+        self.sheet = None if doubt else self.choices["sheet"]
+        if len(sheets) > 1:
+            names = {name: name for name in sheets} | ({None: "choose a sheet"} if doubt else {})
+            select("Sheet", names, self.sheet, partial(self.choices.__setitem__, "sheet"), width=240)
+        if doubt:
+            raise doubt
+
+    def table(self, slot: str, recognise: Recognise, under_a_summary: bool = False) -> Table:
+        """Draws its controls before any error, so that the error can be put right."""
+        visit = current()
+        sheets = visit.keep(f"{slot}-sheets", self.number, lambda: read_sheets(self.data, self.name, BROWSER_LIMITS))
+        with st.container(horizontal=True):
+            self._choose_sheet(sheets, recognise)
+            about, name = self.about_sheet, self.sheet or ""
+            about |= self.choices.pop("loaded", {})
+            if not sheets[name].typed:
+                store = partial(about.__setitem__, "header_row")
+                bound(_LINE_BOX, "Header line", about.get("header_row"), store, f"header-{self.number}-{name}")
+        header_row = about.get("header_row")
+        table = visit.keep(f"{slot}-table", self.identity, lambda: table_in(sheets, name, header_row, under_a_summary))
+        caption(table.accounted)
+        return table
 
 
 def put(slot: str, name: str, data: bytes) -> None:

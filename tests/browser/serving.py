@@ -88,3 +88,8 @@ def choose(page, label, option):
     box.click()
     page.get_by_role("option", name=option).first.click()
     settle(page)
+
+
+def tick(page, label, option):
+    page.get_by_role("radiogroup", name=label).get_by_text(option, exact=True).click()
+    settle(page)

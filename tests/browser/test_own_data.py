@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
 from riskdesk.core import api
-from tests.browser.serving import choose, dashboard, open_tab, settle
+from tests.browser.serving import choose, dashboard, open_tab, settle, tick
 from tests.support import REFERENCE, invented_clinic
 
 pytestmark = pytest.mark.browser
@@ -39,8 +39,8 @@ def test_a_list_is_confirmed_scored_downloaded_and_opened(visit, tmp_path):
     expect(page.get_by_text('Column "sex" is coded as 1, 2')).to_be_visible()
     expect(page.get_by_text("Passed through unread: id, <img src=x> **note**")).to_be_visible()
     expect(page.get_by_role("button", name="Confirm")).to_be_disabled()
-    choose(page, "Sex, code 1", "1 = male")
-    choose(page, "Sex, code 2", "2 = female")
+    tick(page, "1 in sex means", "male")
+    tick(page, "2 in sex means", "female")
     page.get_by_role("button", name="Confirm").click()
     expect(page.get_by_text("and 1 refused")).to_be_visible()
     for label, name, read, note in (
@@ -68,7 +68,7 @@ def test_validating_then_recalibrating(visit, tmp_path):
     page = visit("your_data")
     upload(page, tmp_path / "list.xlsx")
     choose(page, "Outcome column, to validate or recalibrate", "died")
-    choose(page, "Which value is the event?", "dead")
+    tick(page, "Which value is the event?", "dead")
     page.get_by_role("button", name="Confirm").click()
     open_tab(page, "Performance")
     expect(page.get_by_text(f"has an AUC of {roc_auc_score(scored['died'], scored['risk']):.3f}").first).to_be_visible()
@@ -109,7 +109,7 @@ def test_any_models_predictions_and_published_figures(visit):
     choose_predictions(page, "model_a", "model_b")
     expect(page.locator(".rd-two-by-two [data-slot]")).to_have_text(["101", "159", "29", "311"])
     open_tab(page, "Performance")
-    expect(page.locator(".rd-table")).to_contain_text("−0.046")
+    expect(page.locator(".rd-table").last).to_contain_text("−0.046")
     open_tab(page, "From published figures")
     for label, value in (("Sensitivity", "80"), ("Specificity", "90"), ("Prevalence", "10")):
         page.get_by_label(label).fill(value)

@@ -8,8 +8,15 @@ import numpy as np
 from ..values import Array, Values
 from ..variable import YES_NO, Derivation, Unit, Variable
 
-LENGTH = (Unit("cm"), Unit("m", 0.01), Unit("in", 1 / 2.54, spellings=("inch", "inches"), us=True))
-MASS = (Unit("kg", spellings=("kgs",)), Unit("lb", 1 / 0.45359237, spellings=("lbs", "pounds"), us=True))
+LENGTH = (
+    Unit("cm", spellings=("centimetres", "centimeters")),
+    Unit("m", 0.01, spellings=("metres", "meters")),
+    Unit("in", 1 / 2.54, spellings=("inch", "inches"), us=True),
+)
+MASS = (
+    Unit("kg", spellings=("kgs", "kilogram", "kilograms")),
+    Unit("lb", 1 / 0.45359237, spellings=("lbs", "pound", "pounds"), us=True),
+)
 INDEX = Unit("kg/m²")
 SECONDS = Unit("s", spellings=("sec", "secs", "seconds"))
 PER_MINUTE = Unit("/min", spellings=("bpm", "1/min", "beats/min"))
@@ -19,7 +26,7 @@ HOURS = Unit("h", spellings=("hours",))
 MILLIMETRES = (Unit("mm"), Unit("cm", 0.1))
 OXYGEN = Unit("mL/kg/min", spellings=("mL/min/kg",))
 
-_ANSWERS = {"n": 0, "false": 0, "0": 0, "y": 1, "true": 1, "1": 1}
+_ANSWERS = {"n": 0, "false": 0, "0": 0, "unchecked": 0, "y": 1, "true": 1, "1": 1, "checked": 1}
 
 
 def number(key: str, label: str, units: Unit | tuple[Unit, ...], low: float, high: float, **rest: Any) -> Variable:

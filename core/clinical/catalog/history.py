@@ -10,6 +10,11 @@ PROVINCES = (
     *("Henan", "Hubei", "Hunan", "Guangxi", "Guizhou", "Chongqing"),
 )
 SCHOOLING = ("none", "primary", "lower middle", "upper middle", "vocational", "university", "postgraduate")
+_SMOKING = {
+    **dict.fromkeys(("never", "never smoked", "never smoker"), 0),
+    **dict.fromkeys(("past", "former", "ex", "past smoker", "former smoker", "ex-smoker", "quit"), 1),
+    **dict.fromkeys(("current", "present", "smoker", "current smoker"), 2),
+}
 
 VARIABLES = (
     yes_no(
@@ -18,19 +23,21 @@ VARIABLES = (
         "smoking",
         "smokes",
         "smoking status",
-        words={"current": 1, "never": 0, "former": 0, "past": 0, "ex": 0, "ex-smoker": 0, "non-smoker": 0, "smoker": 1},
+        words={word: int(level == 2) for word, level in _SMOKING.items()} | {"non-smoker": 0},
     ),
     yes_no("ever_smoked", "Ever smoked"),
     choice(
         "smoking_history",
         "Smoking history",
         ("never", "past", "current"),
-        words={"former": 1, "present": 2},
+        words=_SMOKING,
         derivation=derived(lambda ever, now: np.where(now == 1, 2, ever + now), "ever_smoked", "smoker", asked=False),
     ),
     yes_no("diabetes", "Diabetes", "dm", "diabetic", "diabetes mellitus"),
     yes_no("hypertension", "Known hypertension", "htn", "hypertensive"),
-    treatment("bp_treated", "BP treatment", "bp meds", "bp medication", "antihypertensive", "treated bp"),
+    treatment(
+        "bp_treated", "BP treatment", "bp meds", "bp medication", "antihypertensive", "antihypertensives", "treated bp"
+    ),
     treatment("statin", "Statin", "statins", "lipid lowering"),
     yes_no("heart_disease", "Heart disease"),
     yes_no("stroke", "Stroke"),

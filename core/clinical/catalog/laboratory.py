@@ -1,5 +1,6 @@
 """Blood and urine tests. Conversion factors follow from the molar masses."""
 
+from dataclasses import replace
 from typing import Any
 
 from .. import formulas
@@ -17,7 +18,7 @@ def _mg_dl(key: str, label: str, low: float, high: float, factor: float, si: str
     return number(key, label, (Unit("mg/dL"), Unit(si, factor)), low, high, si=si, **rest)
 
 
-VARIABLES = (
+_RESULTS = (
     _mg_dl(
         "total_cholesterol",
         "Total cholesterol",
@@ -115,6 +116,7 @@ VARIABLES = (
         skewed=True,
         usual=(2.5, 3000),
         keeps_unit=True,
+        undetectable=True,
     ),
     _mg_dl(
         "bun",
@@ -148,6 +150,7 @@ VARIABLES = (
         aliases=("hscrp", "c reactive protein"),
         skewed=True,
         usual=(0.5, 200),
+        undetectable=True,
     ),
     number("platelets", "Platelets", _CELLS, 5, 1500, aliases=("plt", "platelet count", "platelet"), group=_BLOOD),
     number(
@@ -201,3 +204,4 @@ VARIABLES = (
         group=_NUTRITION,
     ),
 )
+VARIABLES = tuple(replace(variable, from_laboratory=variable.unit is not POINTS) for variable in _RESULTS)

@@ -1,0 +1,56 @@
+"""Ages from a date of birth and the date of a visit."""
+
+import re
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from ..clinical.values import Array
+from ..errors import InputError, Remedy
+from .answers import DATE_ORDERS
+from .cells import is_missing
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)\b|(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b")
+_YEAR_LAST = re.compile(r"(\d\d?|[a-z]{3,9})[-/., ]*?(\d\d?|[a-z]{3,9})[-/., ]*?(\d{4})\b", re.I)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+UNREADABLE = "an unreadable date"
+
+
+def _day(text: str, order: str) -> float:
+    """As the number YYYYMMDD. A year of two digits could be in either century, so it is not read."""
+    text = re.sub(r"(?<=\d)T(?=\d)", " ", text.strip())
+    if parts := _YEAR_FIRST.match(text):
+        year, month, day = filter(None, parts.groups())
+    elif (parts := _YEAR_LAST.match(text)) and not parts[0].isdecimal():
+        day, month, year = parts.groups()
+        if day.isalpha() or (order == "mdy" and month.isdecimal()):
+            day, month = month, day
+    else:
+        return np.nan
+    try:
+        found = date(int(year), int(month) if month.isdecimal() else _MONTHS.index(month[:3].lower()) + 1, int(day))
+    except ValueError:
+        return np.nan
+    return 10_000 * found.year + 100 * found.month + found.day
+
+
+def _days(column: pd.Series, order: str) -> Array:
+    position, distinct = pd.factorize(column)
+    return np.array([_day(text, order) for text in distinct.tolist()])[position]
+
+
+def ages(births: pd.Series, visits: pd.Series, order: str | None, names: str) -> pd.Series:
+    """In completed years, as text. The order is whichever reads more dates, and is asked for only if it matters."""
+    tried = [(_days(visits, one) - _days(births, one)) // 10_000 for one in ([order] if order else DATE_ORDERS)]
+    years = max(tried, key=lambda found: np.isfinite(found).sum())
+    rivals = (other for other in tried if np.isfinite(other).sum() == np.isfinite(years).sum())
+    if not all(np.array_equal(other, years, equal_nan=True) for other in rivals):
+        raise InputError(
+            f"In {names}, either the day or the month could come first, and the ages would differ. Say which.",
+            Remedy("dates", DATE_ORDERS[0]),
+        )
+    blank = [text for text in pd.unique(pd.concat([births, visits])[np.tile(np.isnan(years), 2)]) if is_missing(text)]
+    unknown = np.where(births.isin(blank) | visits.isin(blank), "", UNREADABLE)
+    texts = np.where(np.isnan(years), unknown, np.nan_to_num(years).astype(int).astype(str))
+    return pd.Series(texts, index=births.index, dtype="str")
