@@ -117,6 +117,9 @@ def test_a_code_for_unknown_is_unknown_and_a_real_999_is_kept():
         ("13/03/1960", "01/04/2026", None, 66),
         ("03/13/1960", "01/04/2026", None, 65),
         ("1 Mar 1960", "May 1, 2026", None, 66),
+        # 1 March 1960 and 28 February 2026, as Excel counts them.
+        ("21976", "46081", None, 65),
+        ("21976", "46082", None, 66),
         ("02/06/1960", "04/04/2026", "dmy", 65),
         ("02/06/1960", "04/04/2026", "mdy", 66),
     ],
@@ -278,7 +281,8 @@ def test_other_ways_to_write_an_exercise_test():
     heavy = TEST.assign(
         **{key: (2 * TEST[key]).map("{:,.0f}".format) for key in TEST.columns[1:3]} | {"Weight (kg)": 156}
     )
-    for table in (pounds, heavy, TEST.rename(columns={"Time (s)": "Tid"}).assign(Tid=clock)):
+    with_units = TEST.assign(**{"Time (s)": TEST["Time (s)"].map("{} s".format)})
+    for table in (pounds, heavy, with_units, TEST.rename(columns={"Time (s)": "Tid"}).assign(Tid=clock)):
         assert is_the_invented_test(api.cpx(table))
 
 

@@ -63,7 +63,6 @@ SIGNALS = {
         replace(CATALOG["weight"], aliases=(*CATALOG["weight"].aliases, "gewicht", "vikt", "poids", "peso")),
     )
 }
-_ANY_NUMBER = number("reading", "Reading", Unit(""), -1e9, 1e9)
 # What one breath or beat can be. Zero is a lost one.
 _ONE_READING = {"vo2": 8000, "vo2_kg": 120, "vco2": 9000, "rer": 3, "hr": 250, "load": 700, "speed": 30}
 _SAME_WEIGHT = 0.1
@@ -103,13 +102,14 @@ def is_signal(header: str) -> bool:
     return _meaning(header) is not None
 
 
-def _numbers(table: Table, name: str) -> Array:
-    """As written. A cell that is not a number is a lost reading."""
+def _numbers(table: Table, name: str, unit: str | None) -> Array:
+    """As written, with or without the column's unit. A cell that is not a number is a lost reading."""
     column = table.column(name)
     used, other = ",." if column.str.contains(",", regex=False).any() else ".,"
     # In 1,007 beside 957, the mark parts thousands.
     mark = decimal_mark([column]) or (other if column.str.fullmatch(r"\s*\d{3}\s*").any() else used)
-    return read_column(column, CellReader(_ANY_NUMBER, _ANY_NUMBER.unit, decimal=mark))[0]
+    reading = number("reading", "Reading", Unit(unit or ""), -1e9, 1e9)
+    return read_column(column, CellReader(reading, reading.unit, decimal=mark))[0]
 
 
 def _clock(text: str) -> float:
@@ -121,7 +121,7 @@ def _seconds(table: Table, name: str, unit: str | None) -> Array:
     if column.str.contains(":").mean() > 0.5:
         seconds = read_distinct(column, _clock)[0]
     else:
-        seconds = _numbers(table, name)
+        seconds = _numbers(table, name, unit)
         # No exercise test is over within a minute.
         in_minutes = SIGNALS["time"].find_unit(unit) is _MINUTES if unit else np.nanmax(seconds, initial=0) < 60
         seconds = seconds * (60 if in_minutes else 1)
@@ -227,7 +227,7 @@ def read_trace(table: Table, weight: float | None = None, chosen: Mapping[str, s
         found.pop("weight", None)
     for key, columns in found.items():
         for name, stated in columns:
-            values, signal = _numbers(table, name)[timed], key
+            values, signal = _numbers(table, name, stated)[timed], key
             if not np.nanmax(values, initial=0) > 0:
                 continue
             if key in ("vo2", "vco2"):

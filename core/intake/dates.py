@@ -13,6 +13,7 @@ from .cells import is_missing
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)\b|(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b")
 _YEAR_LAST = re.compile(r"(\d\d?|[a-z]{3,9})[-/., ]*?(\d\d?|[a-z]{3,9})[-/., ]*?(\d{4})\b", re.I)
+_DAY_COUNT = re.compile(r"\d{5}|[3-9]\d{3}")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 UNREADABLE = "an unreadable date"
 
@@ -40,8 +41,18 @@ def _days(column: pd.Series, order: str) -> Array:
     return np.array([_day(text, order) for text in distinct.tolist()])[position]
 
 
+def _day_counts_as_dates(*columns: pd.Series) -> tuple[pd.Series, ...]:
+    """A spreadsheet's unformatted dates. Programs count from different days, which cancels only if both are counts."""
+    texts = (text for one in columns for text in one.unique())
+    if not all(_DAY_COUNT.fullmatch(text) or is_missing(text) for text in texts):
+        return columns
+    days = (pd.to_datetime(pd.to_numeric(one, errors="coerce"), unit="D", origin="1899-12-30") for one in columns)
+    return tuple(one.dt.strftime("%Y-%m-%d").fillna("") for one in days)
+
+
 def ages(births: pd.Series, visits: pd.Series, order: str | None, names: str) -> pd.Series:
     """In completed years, as text. The order is whichever reads more dates, and is asked for only if it matters."""
+    births, visits = _day_counts_as_dates(births, visits)
     tried = [(_days(visits, one) - _days(births, one)) // 10_000 for one in ([order] if order else DATE_ORDERS)]
     years = max(tried, key=lambda found: np.isfinite(found).sum())
     rivals = (other for other in tried if np.isfinite(other).sum() == np.isfinite(years).sum())

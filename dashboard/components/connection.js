@@ -1,5 +1,22 @@
 // Offers the server what this tab remembers: after a reload, and whenever the connection drops or returns.
+const LONGEST_WAIT_MS = 10_000;
+
+// Streamlit drops a change that is still queued when the page changes, so a link waits until Python has heard it.
+async function followWhenHeard(event) {
+  const anchor = event.target.closest?.("[data-testid=stPageLink] a");
+  const unheard = () => [...tab.roots].some((root) => root.isConnected && root.state.pending);
+  if (!anchor || anchor === tab.following || event.ctrlKey || event.metaKey || !unheard()) return;
+  event.preventDefault();
+  event.stopPropagation();
+  const end = Date.now() + LONGEST_WAIT_MS;
+  while (unheard() && Date.now() < end) await new Promise((resume) => setTimeout(resume, 10));
+  tab.following = anchor;
+  anchor.click();
+  tab.following = null;
+}
+
 export default function ({ setStateValue }) {
+  window.addEventListener("click", (tab.onLink ??= followWhenHeard), true);
   tab.offer = () => setStateValue("change", { copy: tab.copy, lasting: tab.unrestored, token: Math.random() });
   if (tab.unrestored) tab.offer();
 

@@ -20,7 +20,7 @@ function storeNotes(lasting) {
 }
 
 // In memory only, so a patient goes with a reload. `unrestored` is what was stored before that reload.
-const tab = (window.riskdeskTab ??= { unrestored: storedNotes(), parcels: new Map() });
+const tab = (window.riskdeskTab ??= { unrestored: storedNotes(), parcels: new Map(), roots: new Set() });
 
 function isForgotten(copy) {
   return tab.copy !== undefined && tab.copy.identity !== copy.identity;
@@ -38,6 +38,7 @@ function keep(copy) {
 function link({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".rd-root");
   const state = (root.state ??= { edits: {} });
+  tab.roots = new Set([root, ...tab.roots].filter((one) => one === root || one.isConnected));
   // A change that is held already makes earlier replies out of date. `flush` passes it on.
   const hold = (change) => {
     state.pending = { ...change, token: Math.random() };

@@ -37,7 +37,8 @@ def column_controls(answers: ByColumn, name: str, match: Match | None, offered: 
     known = match if match and not match.guessed else None
     variables: dict[str | None, str] = {None: "choose"} if match and not known else {}
     variables[""] = "nothing: leave it unread"
-    variables.update((key, CATALOG[key].label) for key in offered)
+    likeliest = [match.key] if match else []
+    variables.update((key, CATALOG[key].label) for key in (*likeliest, *offered))
     with st.container(horizontal=True, vertical_alignment="bottom", border=True):
         held = known.key if known else None if match else ""
         select(f"{label} holds", variables, held, partial(assign, answers, name), f"holds-{scope}", width=260)

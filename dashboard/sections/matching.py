@@ -64,8 +64,9 @@ def _summary(matches: list[Match]) -> pd.DataFrame:
         {
             "Column": match.name,
             "Read as": match.reader.variable.label,
-            "Unit or codes": ", ".join(f"{code} = {level}" for code, level in match.reader.codes.items())
-            or match.reader.unit.name,
+            "Unit or codes": "see the question below"
+            if match.question
+            else ", ".join(f"{code} = {level}" for code, level in match.reader.codes.items()) or match.reader.unit.name,
             "First values": ", ".join(text[:20] or "blank" for text in match.cells.head(3)),
         }
         for match in matches

@@ -126,6 +126,15 @@ def test_an_examples_values_stay_marked_until_each_is_replaced(visit):
     expect(page.locator(".rd-invented #age")).to_have_count(0)
 
 
+def test_an_edit_outlasts_a_link_that_is_followed_in_the_same_instant(visit):
+    page = with_example(visit, "ckm-cvd")
+    link = page.get_by_role("link", name="Patient", exact=True).element_handle()
+    edit_and_leave = "box.value = 71; box.dispatchEvent(new Event('input', { bubbles: true })); link.click()"
+    page.locator("#age").evaluate(f"(box, link) => {{ {edit_and_leave} }}", link)
+    expect(page.locator("[data-study]")).to_have_count(len(STUDIES))
+    expect(page.locator("#age")).to_have_value("71")
+
+
 def test_units_follow_the_locale_and_a_switch_mends_what_was_refused(visit):
     expect(visit("patient", locale="de-DE").locator("#unit-weight")).to_have_value("kg")
     page = visit("patient")

@@ -26,7 +26,7 @@ def cutoff_table(name: str, summary: Mapping[str, Any], source: str) -> Exhibit:
         for row in summary["cutoffs"]
     )
     caption = (
-        "A positive test is 1. * marks the cut-off that you gave, or else the best by Youden's index in these same "
-        "people, which flatters it. A score is not a risk, so it has no calibration."
+        "* marks the chosen cut-off. Unless one was given, it is the best by Youden's index in these same people, "
+        "which flatters it. A positive test counts as 1. A score is not a risk, so it has no calibration."
     )
     return Exhibit(f"cutoffs-{name}", f"{name} has an AUC of {figure(summary, 'auc', False)}", caption, source, table)
