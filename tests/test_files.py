@@ -251,6 +251,12 @@ def test_formulas_stay_text_in_csv():
     assert saved["'=head"].tolist() == ["'=1+1", "'+cmd", "'@sum", "'-2+3", "-5.5", "007", "72"]
 
 
+@given(st.lists(st.text('ab1 ,;"é\n', max_size=6), min_size=1, max_size=5))
+def test_a_saved_csv_is_what_pandas_would_write(texts):
+    frame = pd.DataFrame({"a, b": texts, "risk": [1 / 3e7, 1.0, None, -0.25, 2e22][: len(texts)], "n": 3, "yes": True})
+    assert csv_bytes(frame) == frame.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+
+
 def test_formulas_stay_text_in_excel():
     column = openpyxl.load_workbook(io.BytesIO(xlsx_bytes(RISKY))).active["A"]
     assert [cell.value for cell in column] == ["=head", "=1+1", "+cmd", "@sum", "-2+3", -5.5, "007", 72]

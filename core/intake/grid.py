@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..clinical.values import Array
 from ..errors import InputError
 
 MEGABYTE = 2**20
@@ -46,6 +47,12 @@ class Sheet(NamedTuple):
     typed: bool = False
     # A statistical package's description of each column.
     labels: tuple[str, ...] = ()
+
+
+def rows_like(column: pd.Series, pattern: str) -> Array:
+    """Whole cells, in either case. Each distinct text is tried once."""
+    position, distinct = pd.factorize(column)
+    return np.asarray(distinct.str.fullmatch(f"(?s){pattern}", case=False), dtype=bool)[position]
 
 
 def as_text(value: Any) -> str:

@@ -19,10 +19,11 @@ _UNIT = re.compile(
 )
 # The lines at the end of the sample, which are data however long the preamble is.
 _LAST_LINES = 30
+_ENOUGH_COLUMNS = 100
 
 
 def filled(line: Line) -> int:
-    return sum(bool(cell.strip()) for cell in line)
+    return sum(map(bool, map(str.strip, line)))
 
 
 def _is_number(cell: str) -> bool:
@@ -51,17 +52,22 @@ class Shape(NamedTuple):
         ]
         return cls(numeric, median_low(map(filled, data or last)))
 
+    def _over_numbers(self, line: Line) -> list[str]:
+        return [line[position] for position in self.numeric[:: 1 + len(self.numeric) // _ENOUGH_COLUMNS]]
+
     def could_head(self, line: Line) -> bool:
         """It has different words over most columns of numbers. A patient who "refused" every test has only one."""
         if not self.numeric:
             return filled(line) >= self.width
-        words = {line[position] for position in self.numeric if is_word(line[position])}
-        numbers = sum(_is_number(line[position]) for position in self.numeric)
-        return len(words) > numbers and 2 * len(words) >= len(self.numeric) and 2 * filled(line) >= self.width
+        cells = self._over_numbers(line)
+        words = set(filter(is_word, cells))
+        return (
+            len(words) > sum(map(_is_number, cells)) and 2 * len(words) >= len(cells) and 2 * filled(line) >= self.width
+        )
 
     def is_data(self, line: Line) -> bool:
-        numbers = sum(_is_number(line[position]) for position in self.numeric)
-        return 2 * numbers > len(self.numeric) and 2 * filled(line) > self.width
+        cells = self._over_numbers(line)
+        return 2 * sum(map(_is_number, cells)) > len(cells) and 2 * filled(line) > self.width
 
     def is_units(self, line: Line) -> bool:
         """A patient's line has a number or a date; or else nothing, or no unit, where the numbers go."""

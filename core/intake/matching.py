@@ -15,7 +15,7 @@ from .answers import Answers, ColumnAnswer
 from .cells import CellReader, code_of, is_missing
 from .columns import column_meant, columns_called
 from .dates import ages
-from .grid import as_text
+from .grid import as_text, rows_like
 from .headers import Glossary, Meaning, assigned_meaning, is_neutral, parse_codes, patient_glossary, words_of
 from .resemblance import resembled
 from .table import Heading, Table
@@ -125,7 +125,7 @@ def _match(table: Table, name: str, meaning: Meaning, answers: Answers, beside_s
 
 def _split_pressures(matches: list[Match]) -> Iterator[Match]:
     for match in matches:
-        if match.key == "sbp" and (both := match.cells.str.match(_TWO_PRESSURES)).any():
+        if match.key == "sbp" and (both := rows_like(match.cells, _TWO_PRESSURES)).any():
             upper, lower = (match.cells.str.replace(_TWO_PRESSURES, part, regex=True) for part in (r"\1", r"\2"))
             yield replace(match, cells=upper)
             if all(other.key != "dbp" for other in matches):

@@ -15,6 +15,7 @@ from ..errors import InputError
 from .cells import LIMIT_SIGNS, SPREADSHEET_ERRORS, CellReader, single_precision_undone
 from .cohort import with_derived
 from .form import Entry, form_readings
+from .grid import rows_like
 from .matching import Match
 from .notes import Note, Severity, applying
 from .readings import Readings
@@ -72,7 +73,7 @@ def _remarks(column: pd.Series, reader: CellReader, read: Array) -> Iterator[Not
     }
     for pattern, text in stated_rules.items():
         if text:
-            rows = column.str.fullmatch(rf"\s*({pattern})\s*", case=False).to_numpy(bool) & read
+            rows = rows_like(column, rf"\s*({pattern})\s*") & read
             yield Note.where(rows, Severity.WARNING, text, variable.key)
 
 
@@ -82,7 +83,7 @@ def _beside_values(column: pd.Series, reader: CellReader) -> Iterator[tuple[str,
         usual = variable.units.index(reader.unit)
         positions = read_distinct(column, reader.unit_position, lambda plain: plain * 0 + usual, reader.decimal)[0]
         yield variable.unit_key, positions
-    if variable.from_laboratory and (limited := column.str.match(rf"\s*[{LIMIT_SIGNS}]")).any():
+    if variable.from_laboratory and (limited := rows_like(column, rf"\s*[{LIMIT_SIGNS}].*")).any():
         yield variable.limit_key, read_distinct(column.where(limited, ""), reader.limit)[0]
 
 

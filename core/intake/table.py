@@ -13,7 +13,7 @@ import pandas as pd
 from ..clinical.values import Array
 from ..errors import InputError, Remedy
 from .formats import read_sheets
-from .grid import COMMAND_LIMITS, PREAMBLE_LINES, Sheet, sheet_of
+from .grid import COMMAND_LIMITS, PREAMBLE_LINES, Sheet, rows_like, sheet_of
 from .layout import Shape, filled, find_header, is_banner, is_word, with_banner
 
 Recognise = Callable[[str], bool]
@@ -74,7 +74,7 @@ class Table:
 def _later_headers(body: pd.DataFrame, shape: Shape, header: list[str]) -> Iterator[int]:
     """Positions in `body`. One that differs from the first would put the rows below it under the wrong names."""
     watched = [position for position in shape.numeric if header[position].strip()][:_WATCHED_COLUMNS]
-    lettered = sum(body[position].str.match(r"\s*[^\s\d<>≤≥=+.,-]").to_numpy(int) for position in watched)
+    lettered = sum(rows_like(body[position], r"\s*[^\s\d<>≤≥=+.,-].*").astype(int) for position in watched)
     suspects = np.flatnonzero(2 * np.asarray(lettered) > len(watched))
     for position, line in zip(suspects, body.iloc[suspects].to_numpy().tolist(), strict=True):
         words = {line[at].strip() for at in watched if is_word(line[at])}
@@ -129,7 +129,7 @@ def _table_of(sheet: Sheet, header_row: int | None, under_a_summary: bool) -> Ta
     units = top[at + 1] if at + 1 < len(top) and shape.is_units(top[at + 1]) else blank
     body = grid.iloc[at + 1 + (units is not blank) :]
     # One column at a time, since a file can be far too large to copy whole.
-    has_text = np.column_stack([column.str.contains(r"\S").to_numpy(bool) for _, column in body.items()])
+    has_text = np.column_stack([((column != "") & ~column.str.isspace()).to_numpy(bool) for _, column in body.items()])
     has_banner, has_units = banner is not blank, units is not blank
     titles = sum(bool(filled(line)) for line in top[:at]) - has_banner
     lines = Counter({"title": titles, "header": 1 + has_banner, "of units": int(has_units)})

@@ -2,31 +2,51 @@
 
 import io
 import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from ..errors import InputError
 from ..files import write_whole
 
-_FORMULA = r"\s*[=+\-@].*|[\t\r].*"
+_FORMULA = r"\s*[=+\-@]|[\t\r]"
 _SIGNED_NUMBER = r"[+-]?([0-9]+([.,][0-9]+)?([eE][+-]?[0-9]+)?)?"
 # Numbers that a spreadsheet gives back unchanged: not 007, 1.50 or a 16-digit identifier.
 _LOSSLESS = re.compile(r"(?=.{1,15}$)-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
+_ROWS_AT_ONCE = 100_000
 EXCEL_ROWS, EXCEL_CELL = 1_048_575, 32_767
 
 
-def _escaped(texts: pd.Series) -> pd.Series:
-    texts = texts.astype("str")
-    runs = texts.str.fullmatch(f"(?s){_FORMULA}") & ~texts.str.fullmatch(_SIGNED_NUMBER)
-    return texts.mask(runs, "'" + texts) if runs.any() else texts
+def _as_csv(column: pd.Series, escape: bool) -> pa.Array:
+    texts = pa.chunked_array(pa.array(column.astype("str"), pa.large_string())).fill_null("").combine_chunks()
+    # Patterns are slow, so most columns are cleared by a look at all of their text together.
+    whole = bytes(texts.buffers()[2])
+    if escape and any(sign in whole for sign in b"=+-@\t\r"):
+        numbers = compute.match_substring_regex(texts, f"^{_SIGNED_NUMBER}$")
+        texts = compute.if_else(numbers, texts, compute.replace_substring_regex(texts, f"^({_FORMULA})", r"'\1"))
+    if any(sign in whole for sign in b'",\r\n'):
+        quote, nothing = (pa.scalar(text, texts.type) for text in ('"', ""))
+        quoted = compute.binary_join_element_wise(quote, compute.replace_substring(texts, '"', '""'), quote, nothing)
+        texts = compute.if_else(compute.match_substring_regex(texts, '[",\r\n]'), quoted, texts)
+    return texts
+
+
+def csv_parts(frame: pd.DataFrame, escape: bool) -> Iterator[str]:
+    """pandas' writer takes five times as long, and Arrow's puts quotation marks round every passed-on number."""
+    yield ",".join(_as_csv(pd.Series(frame.columns), escape).to_pylist()) + "\n"
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        columns = (_as_csv(column, escape) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items())
+        rows = compute.binary_join_element_wise(*columns, pa.scalar(",", pa.large_string()))
+        yield "\n".join(rows.to_pylist()) + "\n"
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """Text that would run as a formula gets a leading apostrophe. The byte-order mark tells Excel the encoding."""
-    columns = [column if pd.api.types.is_numeric_dtype(column) else _escaped(column) for _, column in frame.items()]
-    headers = _escaped(pd.Series(frame.columns)).tolist()
-    return pd.concat(columns, axis=1).to_csv(index=False, header=headers).encode("utf-8-sig")
+    return b"".join((BOM_UTF8, *(part.encode() for part in csv_parts(frame, escape=True))))
 
 
 def xlsx_bytes(frame: pd.DataFrame) -> bytes:

@@ -37,8 +37,10 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def print_csv(table: "pd.DataFrame") -> None:
+    from riskdesk.core.render.spreadsheet import csv_parts
+
     with _standard_output() as output:
-        table.to_csv(output, index=False, lineterminator="\n")
+        output.writelines(csv_parts(table, escape=False))
 
 
 def drop_unwritable_output() -> None:
