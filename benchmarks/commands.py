@@ -56,11 +56,15 @@ def measure() -> dict[str, dict[str, float]]:
         everything = _for_every_study(large)
         for name, rows in (("10", 10), ("100k", 100_000)):
             everything.head(rows).to_csv(Path(folder, f"all-{name}.csv"), index=False)
+        extra = np.random.default_rng(9).normal(50, 10, (10_000, 2000 - large.shape[1])).round(1)
+        wide = large.head(len(extra)).join(pd.DataFrame(extra).add_prefix("item "))
+        wide.to_csv(Path(folder, "wide.csv"), index=False)
         Path(folder, "test.csv").write_bytes(invented_export())
         lines = (
             *("--help", "studies", "template ckm-cvd", "cpx test.csv"),
             *(f"score ckm-cvd {name}" for name in ("10.csv", "100k.csv", "1m.csv", "100k.parquet", "100k.xlsx")),
             *(
+                "score ckm-cvd wide.csv",
                 "score ckm-cvd 10.csv --explain",
                 "score ckm-cvd 100k.csv --explain",
                 "score ckm-cvd 100k.csv -o out.xlsx",

@@ -139,6 +139,28 @@ def test_a_clean_list_is_never_asked_about(rows):
         assert api.score("ckm-cvd", clinic.round())["risk"].notna().all()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ACR in mg/mmol\nid,age,sex,sbp,ACR\nA,70,M,150,30\n",
+        "id,age,sex,sbp,ACR\nA,70,M,150,30\n\nNote: ACR (mg/mmol).\n",
+        "id,units,age,sex,sbp,ACR\nA,mg/mmol,70,M,150,30\n",
+    ],
+)
+def test_a_unit_that_is_mentioned_away_from_its_column_is_asked_about(tmp_path, text):
+    (tmp_path / "list.csv").write_text(text)
+    with pytest.raises(InputError, match='"ACR" has no unit, and the file mentions mg/mmol'):
+        api.score("ckm-cvd", tmp_path / "list.csv")
+
+
+@pytest.mark.parametrize("at", [0, 1])
+def test_a_patient_with_words_for_numbers_is_not_a_header(tmp_path, at):
+    rows = ["A,70,M,150,60", "B,64,F,131,85"]
+    rows.insert(at, "C,elderly,F,high,normal")
+    (tmp_path / "list.csv").write_text("\n".join(["id,age,sex,sbp,egfr", *rows]))
+    assert api.score("ckm-cvd", tmp_path / "list.csv")["risk"].isna().tolist() == [n == at for n in range(3)]
+
+
 def test_every_line_is_counted(tmp_path):
     text = "Clinic A\n\nid,age,sex,sbp\n,years,,mmHg\nA,70,M,150\n\nClinic B\nid,age,sex,sbp\nB,,F,\nC,60,F,120\n"
     (tmp_path / "list.csv").write_text(text)

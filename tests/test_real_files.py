@@ -44,6 +44,7 @@ def workbook(path, *lines, styles=()):
     [
         ("Previous MI or stroke", "Known CVD"),
         ("HxCHD", "Known CVD"),
+        ("Prior CV event", "Known CVD"),
         ("Smoker (ever/never)", "Current smoker"),
         ("Family history: diabetes", "Diabetes"),
         ("Family history (choice=Diabetes)", "Diabetes"),
@@ -80,7 +81,7 @@ def test_a_heading_over_columns_is_part_of_their_headers(tmp_path):
 def test_a_unit_is_used_wherever_it_is_stated(tmp_path):
     expected = risks({"uacr": [45 / 0.113]})
     assert scored({"uacr": [45], "ACR units": ["mg/mmol"]})["risk"].tolist() == expected
-    assert scored({"uacr": [45], "Unit": ["mg/mmol"]})["risk"].tolist() == expected
+    assert scored({"uacr": [45], "Einheit": ["mg/mmol"]})["risk"].tolist() == expected
     assert scored({"My ACR (mg/mmol) now": [45]}, columns={"My ACR (mg/mmol) now": "uacr"})["risk"].tolist() == expected
     pyreadstat.write_sav(pd.DataFrame([MAN | {"uacr": 45}]), tmp_path / "a.sav", column_labels={"uacr": "ACR, mg/mmol"})
     assert api.score("ckm-cvd", tmp_path / "a.sav")["risk"].tolist() == expected

@@ -62,7 +62,7 @@ def test_a_blank_answer_gives_the_same_mixture_of_yes_and_no_in_every_model():
 def test_with_only_required_inputs_the_bars_still_sum_and_a_list_agrees(study):
     default = api.model(study)
     blank = {key: "" for key in default.record.variables if key not in default.record.required}
-    blank |= dict.fromkeys(("vo2_r1", "grip", "gait_speed", "chair_stand", "sppb"), "")
+    blank |= dict.fromkeys(("vo2_r1", "grip", "gait_speed", "chair_stand", "sppb", "smoking_history"), "")
     for calculator in every_model(study, default.cohort, default.arm):
         result = example(calculator, creatinine="", **blank)
         baseline, bars, risk, _ = result.explanation()

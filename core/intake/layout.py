@@ -39,6 +39,8 @@ class Shape(NamedTuple):
     numeric: list[int]
     # How many cells a line of data usually fills.
     width: int
+    # What the other columns hold in lines of data, by position.
+    answers: dict[int, set[str]]
 
     @classmethod
     def of(cls, lines: Sequence[Line]) -> "Shape":
@@ -50,7 +52,10 @@ class Shape(NamedTuple):
             for position, cells in enumerate(zip(*data, strict=True))
             if sum(map(_is_number, cells)) > sum(map(is_word, cells))
         ]
-        return cls(numeric, median_low(map(filled, data or last)))
+        answers = {position: set(filter(is_word, cells)) for position, cells in enumerate(zip(*data, strict=True))}
+        for position in numeric:
+            del answers[position]
+        return cls(numeric, median_low(map(filled, data or last)), answers)
 
     def _over_numbers(self, line: Line) -> list[str]:
         return [line[position] for position in self.numeric[:: 1 + len(self.numeric) // _ENOUGH_COLUMNS]]
@@ -64,6 +69,11 @@ class Shape(NamedTuple):
         return (
             len(words) > sum(map(_is_number, cells)) and 2 * len(words) >= len(cells) and 2 * filled(line) >= self.width
         )
+
+    def answers_like_others(self, line: Line) -> bool:
+        """Tells a patient with words for numbers from a second header. Not from the first: "Smoker" can be both."""
+        alike = [line[position] in seen for position, seen in self.answers.items() if is_word(line[position])]
+        return any(alike) and 2 * sum(alike) >= len(alike)
 
     def is_data(self, line: Line) -> bool:
         cells = self._over_numbers(line)
@@ -102,6 +112,7 @@ def find_header(lines: Sequence[Line], shape: Shape, under_a_summary: bool) -> i
         return (above or heads)[-1]
     first = next((number for number in data if number > heads[0]), len(lines))
     above = [number for number in heads if number < first and (number == heads[0] or not shape.is_units(lines[number]))]
+    above = above[:1] + [number for number in above[1:] if not shape.answers_like_others(lines[number])]
     above = [number for number in above if not (number + 1 in above and is_banner(lines[number]))]
     widest = [number for number in above if filled(lines[number]) == max(filled(lines[other]) for other in above)]
     if len(widest) > 1:

@@ -25,6 +25,7 @@ _VISIT = ("visit date", "date of visit", "exam date", "clinic date", "assessment
 # A label is a sentence, so only words like these count against the column's name.
 _QUALIFIERS = frozenset(("family", "mother", "father", "parent", "parental", "spouse", "follow", "incident", "change"))
 _PARTS_OF_CVD = ("heart_disease", "stroke")
+_MOST_UNITS = 20
 _TWO_PRESSURES = r"^\s*([\d.,]+)\s*/\s*([\d.,]+.*)$"
 _BODY = ("weight", "height", "waist", "calf", "arm")
 
@@ -82,11 +83,15 @@ def _with_row_units(table: Table, name: str, meaning: Meaning) -> pd.Series | No
     variable, cells = meaning.variable, table.column(name)
     stems = (table.by_name[name].header, variable.key, variable.label, *variable.aliases)
     named = columns_called(table, *(form % stem for stem in stems for form in ("%s unit", "%s units", "unit %s")))
-    beside = set(table.names[table.names.index(name) + 1 :][:1]).intersection(columns_called(table, "unit", "units"))
-    for other in (*named, *beside):
-        units = table.column(other).str.strip()
-        stated = [text for text in units.unique() if not is_missing(text)]
-        if stated and (other in named or any(map(variable.find_unit, stated))):
+    for other in (*named, *table.names[table.names.index(name) + 1 :][:1]):
+        seen = table.column(other).unique()[: None if other in named else _MOST_UNITS]
+        stated = [text.strip() for text in seen if not is_missing(text)]
+        # A column that is not named for this one could hold "M" for male, not metres.
+        called = other in named or other in columns_called(table, "unit", "units")
+        if stated and (
+            other in named or any(variable.find_unit(text) for text in stated if called or len(plain(text)) > 1)
+        ):
+            units = table.column(other).str.strip()
             units = units.where(units.isin(stated), "" if meaning.unit else "(no unit)")
             return cells.mask(cells.str.contains(r"\d\s*$"), cells.str.rstrip() + " " + units)
     return None
@@ -119,6 +124,8 @@ def _match(table: Table, name: str, meaning: Meaning, answers: Answers, beside_s
         question = questions.about_codes(name, cells, reader)
     else:
         question = None if stated else questions.about_unit(name, cells, variable, beside_si)
+        if not stated and with_units is None:
+            question = question or questions.about_mentioned_unit(name, cells, variable, table.stray_words)
         question = question or questions.about_nines(name, cells, reader)
     return Match(name, reader, cells, meaning.survey, question, unlabelled=not stated)
 

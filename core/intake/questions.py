@@ -113,6 +113,14 @@ def about_unit(name: str, column: pd.Series, variable: Variable, beside_si: bool
     return None
 
 
+def about_mentioned_unit(name: str, column: pd.Series, variable: Variable, words: Iterable[str]) -> InputError | None:
+    """A title, a footnote or another column may be giving this one's unit."""
+    others = (unit for unit in map(variable.find_unit, words) if unit and unit != variable.unit)
+    if (unit := next(others, None)) and len(sample_numbers(column)):
+        return _unit_doubt(name, variable, f"the file mentions {unit.name} elsewhere", unit.name)
+    return None
+
+
 def about_weight(name: str, columns: Mapping[str, tuple[pd.Series, CellReader]]) -> InputError | None:
     """Whether most weights, taken as kilograms, are far too high for the girths beside them."""
     with np.errstate(invalid="ignore", divide="ignore"):

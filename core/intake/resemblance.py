@@ -15,7 +15,8 @@ from .questions import sample_numbers
 # Beside its own names. A word that ends in * may go on.
 _HINTS = {
     "cvd": "cardiovascular ascvd mi infarct* stroke cva tia chd cad ihd coronary angina hf chf "
-    "heartfailure heartattack heartdisease pad pvd cabg stent*",
+    "heartfailure heartattack heartdisease pad pvd cabg stent* cv cardiac vascular heartproblem* "
+    "heartcondition* secondaryprevention",
     "hypertension": "hypertens* highbloodpressure highbp hbp",
     "bp_treated": "antihypertens* bpmed* bpdrug* bptreat* bloodpressuremed* htnmed* htntreat* hypertensiontreat*",
     "smoker": "smok* tobacco cigar*",
@@ -29,6 +30,7 @@ _HINTS = {
 _LATER = frozenset(
     ("death", "died", "mortality", "outcome", "event", "incident", "followup", "time", "date", "risk", "shap", "notes")
 )
+_EARLIER = frozenset(("prior", "previous", "past", "history", "hx", "known"))
 _OUR_RESULT = re.compile(r"(\w+_cvd|hypertension)_(status|basis|drivers|baseline)|\w+_input")
 _MOST_ANSWERS = 8
 
@@ -47,7 +49,7 @@ def _could_hold(variable: Variable, column: pd.Series) -> bool:
 def resembled(text: str, column: pd.Series, absent: Iterable[str]) -> Variable | None:
     """The variable with the longest name that is a run of whole words in `text`."""
     words = words_of(text)
-    if _LATER.intersection(words) or _OUR_RESULT.fullmatch(text):
+    if (_LATER.intersection(words) and not _EARLIER.intersection(words)) or _OUR_RESULT.fullmatch(text):
         return None
     runs = {"".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, start + 5)}
     found = [

@@ -1,5 +1,6 @@
 """The one table reader. Every line of a file becomes a title, a header, a row of units, a patient or a blank."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ Recognise = Callable[[str], bool]
 _SAMPLE_LINES = PREAMBLE_LINES + 50
 # A later header is looked for in this many columns of numbers.
 _WATCHED_COLUMNS = 6
+_NEAR_END = 10
 
 
 class Heading(NamedTuple):
@@ -64,6 +66,14 @@ class Table:
     def column(self, name: str) -> pd.Series:
         return self.cells[self.names.index(name)]
 
+    @cached_property
+    def stray_words(self) -> list[str]:
+        """What could be a unit in a title, a footnote or a cell. Shorter words, such as "in", are too common."""
+        first, last = (part.to_numpy().tolist() for part in (self.cells.head(_NEAR_END), self.cells.tail(_NEAR_END)))
+        remarks = " ".join(" ".join(line) for line in (*self.top, *last) if filled(line) <= 2 < len(self.headings))
+        words = {*re.split(r"[\s,;:=()\[\]]+", remarks), *(cell.strip() for line in first for cell in line)}
+        return sorted(word for word in words if word[:1].isalpha() and (len(word) > 2 or word.casefold() == "lb"))
+
     @property
     def accounted(self) -> str:
         counts = {"of data": len(self.cells), **self.other_lines}
@@ -83,7 +93,7 @@ def _later_headers(body: pd.DataFrame, shape: Shape, header: list[str]) -> Itera
             continue
         reordered = 2 * filled([*set(line) & set(header)]) >= filled(header)
         renamed = len(words) == len(watched) > 1 and shape.could_head(line) and not shape.is_units(line)
-        if reordered or renamed:
+        if reordered or (renamed and not shape.answers_like_others(line)):
             number = body.index[position]
             raise InputError(
                 f"Line {number} is a second header, and differs from the first. Give each block a file of its own, or "
