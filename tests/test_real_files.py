@@ -86,6 +86,9 @@ def test_a_unit_is_used_wherever_it_is_stated(tmp_path):
     pyreadstat.write_sav(pd.DataFrame([MAN | {"uacr": 45}]), tmp_path / "a.sav", column_labels={"uacr": "ACR, mg/mmol"})
     assert api.score("ckm-cvd", tmp_path / "a.sav")["risk"].tolist() == expected
     assert scored({"uacr": [45], "Unit": ["Ward 3"]})["risk"].tolist() == risks({"uacr": [45]})
+    weights = {"weight": [48, 60, 70]}
+    for columns in (weights | {"name": ["Stone", "Pound", "Lee"]}, {"name": ["Stone", "Pound", "Lee"]} | weights):
+        assert scored(columns, "sarcopenia-cvd", WOMAN)["risk"].tolist() == risks(weights, "sarcopenia-cvd", WOMAN)
     mixed = scored({"weight": [105, 47.627, 50], "weight_unit": ["lb", "kg", ""]}, "sarcopenia-cvd", WOMAN)
     assert mixed["risk"][0] == pytest.approx(mixed["risk"][1], abs=1e-4) and mixed["status"][2] == "refused"
 

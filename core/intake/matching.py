@@ -86,11 +86,10 @@ def _with_row_units(table: Table, name: str, meaning: Meaning) -> pd.Series | No
     for other in (*named, *table.names[table.names.index(name) + 1 :][:1]):
         seen = table.column(other).unique()[: None if other in named else _MOST_UNITS]
         stated = [text.strip() for text in seen if not is_missing(text)]
-        # A column that is not named for this one could hold "M" for male, not metres.
-        called = other in named or other in columns_called(table, "unit", "units")
-        if stated and (
-            other in named or any(variable.find_unit(text) for text in stated if called or len(plain(text)) > 1)
-        ):
+        fit = [variable.find_unit(text) is not None for text in stated]
+        # Under any other header, "M" could be male and "Stone" a surname.
+        only_units = all(fit) and all(len(plain(text)) > 1 for text in stated)
+        if stated and (other in named or only_units or (any(fit) and other in columns_called(table, "unit", "units"))):
             units = table.column(other).str.strip()
             units = units.where(units.isin(stated), "" if meaning.unit else "(no unit)")
             return cells.mask(cells.str.contains(r"\d\s*$"), cells.str.rstrip() + " " + units)

@@ -69,9 +69,11 @@ class Table:
     @cached_property
     def stray_words(self) -> list[str]:
         """What could be a unit in a title, a footnote or a cell. Shorter words, such as "in", are too common."""
-        first, last = (part.to_numpy().tolist() for part in (self.cells.head(_NEAR_END), self.cells.tail(_NEAR_END)))
+        first, last = self.cells.head(_NEAR_END).to_numpy(), self.cells.tail(_NEAR_END).to_numpy().tolist()
         remarks = " ".join(" ".join(line) for line in (*self.top, *last) if filled(line) <= 2 < len(self.headings))
-        words = {*re.split(r"[\s,;:=()\[\]]+", remarks), *(cell.strip() for line in first for cell in line)}
+        # A unit fills its column, where a surname such as Stone does not.
+        usual = (cell for cells in first.T for cell, count in Counter(cells).items() if 2 * count > len(first))
+        words = {*re.split(r"[\s,;:=()\[\]]+", remarks), *map(str.strip, usual)}
         return sorted(word for word in words if word[:1].isalpha() and (len(word) > 2 or word.casefold() == "lb"))
 
     @property
