@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -27,35 +28,19 @@ def bound(
     widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
 
 
+def _one_of(widget: Callable[..., Any], names: Mapping[Any, str], **options: Any) -> Callable[..., Any]:
+    return partial(widget, options=list(names), format_func=names.__getitem__, **options)
+
+
 def select(
     label: str, names: Mapping[Any, str], value: T, store: Callable[[T], Any], key: str | None = None, **options: Any
 ) -> None:
-    bound(
-        st.selectbox,
-        label,
-        value,
-        store,
-        key,
-        options=list(names),
-        format_func=names.__getitem__,
-        placeholder=names.get(None),
-        **options,
-    )
+    bound(_one_of(st.selectbox, names, placeholder=names.get(None)), label, value, store, key, **options)
 
 
 def tick(label: str, names: Mapping[Any, str], value: T, store: Callable[[T], Any], key: str) -> None:
     """For a few options. Unlike a list, it has no box in which a typed answer could be left unconfirmed."""
-    bound(
-        st.radio,
-        label,
-        value,
-        store,
-        key,
-        options=list(names),
-        format_func=names.__getitem__,
-        index=None,
-        horizontal=True,
-    )
+    bound(_one_of(st.radio, names, index=None, horizontal=True), label, value, store, key)
 
 
 def pick(label: str, names: Mapping[T, str], key: str, **options: Any) -> T:

@@ -1,4 +1,4 @@
-"""A patient list to a cohort. One bad cell refuses its own row and no other."""
+"""A patient list to readings. A bad cell gets a note on its own row and no other."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -90,6 +90,13 @@ def choose(page, label, option):
     settle(page)
 
 
+def add(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
+    settle(page)
+
+
 def tick(page, label, option):
     page.get_by_role("radiogroup", name=label).get_by_text(option, exact=True).click()
     settle(page)

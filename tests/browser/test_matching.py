@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
 from riskdesk.core import api
-from tests.browser.serving import choose, download, downloaded_text, open_tab, settle, tick
+from tests.browser.serving import add, choose, download, downloaded_text, open_tab, tick
 from tests.browser.test_own_data import upload
 from tests.support import invented_clinic
 
@@ -21,13 +21,6 @@ def workbook(path, **sheets):
         for name, frame in sheets.items():
             frame.to_excel(book, sheet_name=name, index=False)
     return path
-
-
-def add(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
-    settle(page)
 
 
 def gives(page, clean):

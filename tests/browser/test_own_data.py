@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
 from riskdesk.core import api
-from tests.browser.serving import choose, dashboard, open_tab, settle, tick
+from tests.browser.serving import add, choose, dashboard, open_tab, settle, tick
 from tests.support import REFERENCE, invented_clinic
 
 pytestmark = pytest.mark.browser
@@ -97,10 +97,7 @@ def test_validating_then_recalibrating(visit, tmp_path):
 def choose_predictions(page, *risks):
     choose(page, "Outcome column", "outcome")
     for name in risks:
-        page.get_by_role("combobox", name="Risk columns").click()
-        page.get_by_role("option", name=name).click()
-        page.keyboard.press("Escape")
-        settle(page)
+        add(page, "Risk columns", name)
 
 
 def test_any_models_predictions_and_published_figures(visit):
